@@ -160,11 +160,12 @@ Mark = Text | Shape | Picture | Table
 
 @dataclass
 class Block:
-    """One element of the layout, with what is drawn for it."""
+    """One element of the layout, with what is drawn for it. `panel` hides a picture behind it."""
 
     box: Box
     frame: Rect
     marks: list[Mark]
+    panel: Shape | None = None
 
     def strokes(self) -> Iterator[Line | Shape | Picture]:
         """The marks as lines, shapes and pictures, in painting order."""
@@ -202,12 +203,13 @@ class Sheet:
     blocks: list[Block]
 
     def painted(self) -> list[Block]:
-        """The blocks from back to front: a picture goes under whatever smaller thing overlaps it."""
+        """The blocks from back to front: overlapped pictures, largest first, then panels, then the rest."""
         pictures = [block for block in self.blocks if any(isinstance(m, Picture) for m in block.marks)]
         under = [p for p in pictures if any(b is not p and overlap(b.frame, p.frame) for b in self.blocks)]
         under.sort(key=lambda block: -block.frame.width * block.frame.height)
         moved = set(map(id, under))
-        return under + [block for block in self.blocks if id(block) not in moved]
+        panels = [Block(block.box, block.frame, [block.panel]) for block in self.blocks if block.panel]
+        return under + panels + [block for block in self.blocks if id(block) not in moved]
 
 
 def overlap(one: Rect, other: Rect) -> bool:
