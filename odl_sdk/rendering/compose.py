@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import groupby
 from typing import Any
 
 from odl_sdk.errors import DataError, unknown_name
@@ -63,26 +64,40 @@ def typeset_page(
 ) -> Sheet:
     scale = points_per_unit(layout.width, layout.height)
     page = Rect(0, 0, layout.width * scale, layout.height * scale)
+    boxes = [Rect(box.x * scale, box.y * scale, box.width * scale, box.height * scale) for box in layout]
     blocks = []
-    for box in layout:
+    for box, whole in zip(layout, boxes, strict=True):
         role = role_of(box.category)
-        whole = Rect(box.x * scale, box.y * scale, box.width * scale, box.height * scale)
         content = contents.get(box.id)
         # A picture may bleed off the page; text there would be cut.
         bleeds = isinstance(content, Photo) and theme.crop
         frame = whole if bleeds else whole.within(page)
-        marks: list[Mark] = []
-        if content is not None:
-            with naming(box.id):
-                marks = _fitted(content, frame, theme, role)
-        elif filler:
-            marks = filler.fill(role, frame)
-        elif role == "page_number":
-            marks = _page_number(number, frame, theme)
-        blocks.append(Block(box, frame, marks))
+        block = Block(box, frame, [])
+        with naming(box.id):
+            if content is not None:
+                block.marks = _fitted(content, frame, theme, role)
+            elif filler:
+                block.marks = filler.fill(role, _clear_of(boxes, frame, theme.size))
+                for face, lines in groupby(block.lines(), lambda line: line.type.face):
+                    check_drawable("".join(line.text for line in lines), face)
+            elif role == "page_number":
+                block.marks = _page_number(number, frame, theme)
+        blocks.append(block)
     _even_out([block for block in blocks if isinstance(contents.get(block.box.id), Prose)], theme)
     _lift_from_pictures(blocks, theme)
     return Sheet(page.width, page.height, theme.paper, blocks)
+
+
+def _clear_of(neighbours: list[Rect], frame: Rect, em: float) -> Rect:
+    """The frame, drawn back from neighbours that all but touch its right or bottom edge."""
+    left, top, right, bottom = frame.x, frame.y, frame.right, frame.bottom
+    width, height = frame.width, frame.height
+    for x, y, wide, tall in neighbours:
+        if abs(x - right) < em and y < bottom - 1 and y + tall > top + 1:
+            width = min(width, x - left - em)
+        elif abs(y - bottom) < em and x < right - 1 and x + wide > left + 1:
+            height = min(height, y - top - 0.6 * em)
+    return Rect(left, top, max(width, 0.85 * frame.width), max(height, 0.85 * frame.height))
 
 
 def _page_number(number: int, frame: Rect, theme: Theme) -> list[Mark]:

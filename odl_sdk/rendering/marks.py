@@ -178,8 +178,15 @@ class Block:
             else:
                 yield mark
 
+    def texts(self) -> Iterator[Text]:
+        for mark in self.marks:
+            if isinstance(mark, Text):
+                yield mark
+            elif isinstance(mark, Table):
+                yield from (cell for row in mark.cells for cell in row)
+
     def lines(self) -> list[Line]:
-        return [stroke for stroke in self.strokes() if isinstance(stroke, Line)]
+        return [line for text in self.texts() for line in text.lines]
 
     def bounds(self) -> Rect | None:
         """The smallest box around all that is drawn."""

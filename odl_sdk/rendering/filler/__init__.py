@@ -38,6 +38,7 @@ class Filler:
         self._slide = layout.doc_type.lower() == "slide"
         self._page_width = layout.width * points_per_unit(layout.width, layout.height)
         self._roles = {role_of(box.category) for box in layout}
+        self._exam = layout.doc_type.lower() == "exam" and "question" not in self._roles
         # Where a page has a category for charts, its images must not look like them.
         kinds = _PICTURES.get(layout.doc_type.lower(), ())
         self._pictures = [kind for kind in kinds if kind not in self._roles] or ["photo"]
@@ -80,10 +81,12 @@ class Filler:
             type = type._replace(size=min(type.size, max(0.6 * type.size, frame.width / 14)))
         match role:
             case "title" | "heading":
-                largest = type._replace(size=1.25 * type.size)
+                largest = type._replace(size=(1.25 if role == "title" else 1.1) * type.size)
                 return prose.display_line(phrases, frame, largest, lambda: phrases(role))
             case "header" | "footer" | "page_number":
                 return self._furniture(role, frame, type)
+            case "list" if self._exam:
+                return prose.items(phrases, frame, type, "question", self._questions, 6)
             case "list":
                 counted = self._random.random() < 0.25 and frame.height > 4 * type.size
                 markers = prose.numbered(1) if counted else repeat(BULLET)

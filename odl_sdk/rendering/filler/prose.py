@@ -46,6 +46,14 @@ def _write(phrases: Phrases, kinds: tuple[str, str], face: Face, room: float, li
     return " ".join(sentences), used
 
 
+def _fullest(
+    phrases: Phrases, kinds: tuple[str, str], face: Face, room: float, lines: int
+) -> tuple[str, int]:
+    """The best of a few tries where there are few lines, since there a short one leaves the box half empty."""
+    tries = (_write(phrases, kinds, face, room, lines) for _ in range(3 if lines <= 2 else 1))
+    return max(tries, key=lambda written: len(written[0]))
+
+
 def _scrap(phrases: Phrases, frame: Rect, type: Type) -> Text | None:
     """A word or a number, for a box too small for more."""
     words = phrases("step") if frame.width > 2.5 * type.size else str(phrases.random.randint(1, 9))
@@ -60,7 +68,7 @@ def running_text(
     paragraphs: list[Paragraph] = []
     while left > 0:
         lines = left if left <= 14 else phrases.random.randint(5, min(12, left - 4))
-        words, used = _write(
+        words, used = _fullest(
             phrases, (then if paragraphs else opening, then), type.face, frame.width / type.size, lines
         )
         if not words:
@@ -83,7 +91,7 @@ def items(
         marker = next(markers)
         room = frame.width / type.size - (2.2 if marker != BULLET else 1.0)
         lines = int(left) if left < longest + 1 else phrases.random.randint(min(2, longest), longest)
-        words, used = _write(phrases, (kind, "sentence"), type.face, room, lines)
+        words, used = _fullest(phrases, (kind, "sentence"), type.face, room, lines)
         if not words:
             break
         paragraphs.append(Paragraph(words, marker, gap * type.leading))
