@@ -1,0 +1,1 @@
+"""The metrics themselves: functions of boxes, with no idea where those came from."""
