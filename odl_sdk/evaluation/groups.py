@@ -8,6 +8,7 @@ import numpy as np
 
 from odl_sdk.errors import DataError, unknown_name
 from odl_sdk.evaluation.boxes import Boxes, positions
+from odl_sdk.evaluation.layout_files import flaw
 from odl_sdk.evaluation.methods import Job
 from odl_sdk.evaluation.metrics.copies import CategoryCounts, CopyFinder
 from odl_sdk.evaluation.settings import MOST_ELEMENTS, Settings
@@ -65,7 +66,7 @@ class Group:
         self.pages: list[Page] = []
         for index in self.rng("order").permutation(len(mine)):
             if len(self.pages) != settings.limit and (page := _trimmed(mine[index])).elements:
-                self.as_labelled.append(mine[index])
+                self.as_labelled.append(page if flaw(mine[index].to_layout()) else mine[index])
                 self.pages.append(page)
         if not self.pages:
             raise DataError(f"no page of type {name!r} has an element")

@@ -117,7 +117,8 @@ class _GroupTable:
     @cached_property
     def _baselines(self) -> dict[str, Sequence[Page | None]]:
         group = self.group
-        pages = {"real": group.as_labelled, "noisy": _pages_of(noisy_input(group.job("refinement")))[0]}
+        pages: dict[str, Sequence[Page | None]] = {"real": group.as_labelled}
+        pages["noisy"], _ = _pages_of(noisy_input(group.job("refinement")))
         if group.pool:
             pages["sample"] = [group.pool[index][0] for index in group.sample()]
             pages["reuse"] = [group.pool[index][0] for index in group.closest()]

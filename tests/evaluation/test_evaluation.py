@@ -142,6 +142,12 @@ def test_the_gallery_shows_failures_as_blank_pages(tmp_path):
     assert some.crop(second).tobytes() == real.crop(second).tobytes()
 
 
+def test_real_pages_count_as_labelled_unless_a_box_is_broken(tmp_path):
+    crossing = page(("text", 0, 0, 20, 10), ("text", 10, 0, 20, 10))
+    broken = page(("text", 0, 0, 20, 10), ("text", 50, 50, -20, 10))
+    assert evaluate(real=[crossing, broken], gallery=tmp_path).row("report", "real")["overlap"] == approx(25)
+
+
 def test_names_from_files_stay_text(tmp_path):
     real = [replace(REAL[0], doc_type="../a|<b>")]
     report = evaluate(real=real, metrics=[], gallery=tmp_path / "sheets")

@@ -59,7 +59,8 @@ class CopyFinder:
         """Elements x suspects x 4, laid out for long inner loops. Short pages repeat their last box."""
         lengths = self._lengths[suspects]
         rows = self._starts[suspects] + np.minimum(np.arange(lengths.max())[:, None], lengths - 1)
-        return self._edges[rows]
+        edges: Floats = self._edges[rows]
+        return edges
 
     def _not_ruled_out(self, page: Boxes, suspects: Integers, edges: Floats) -> Integers:
         """No box can score more than with its best partner, and small ones miss soonest."""

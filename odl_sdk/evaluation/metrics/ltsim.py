@@ -50,7 +50,7 @@ class LtsimMmd:
         """Unbiased, so it can fall below 0. A page is not compared with the real one it was asked from."""
         across = [
             transport_costs(page, [real for index, real in enumerate(self._real) if index != origin])
-            for page, origin in zip(generated, origins or [None] * len(generated), strict=True)
+            for page, origin in zip(generated, origins or [-1] * len(generated), strict=True)
         ]
         within = self._mean_kernel(_distances_within(generated))
         return within + self._within_real - 2 * self._mean_kernel(np.concatenate(across))
