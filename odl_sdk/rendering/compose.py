@@ -131,13 +131,13 @@ def _fitted(content: Content, frame: Rect, theme: Theme, role: str) -> list[Mark
     if mark is None:
         raise DataError(
             f"{what} does not fit its box of {frame.width:.0f} x {frame.height:.0f} points, even at "
-            f"{theme.min_size:g} point; shorten it, lower the style's min_size, or size the box with measure()"
+            f"{theme.min_size:g} point; shorten it, lower min_size, or size the box with measure()"
         )
     return [mark]
 
 
 def _even_out(blocks: list[Block], theme: Theme) -> None:
-    """Gives texts of one category one size where a few had to shrink a little: neighbours that differ show."""
+    """Gives texts of one category one size where a few had to shrink a little, since differences show."""
     groups: defaultdict[str, list[tuple[Block, Text]]] = defaultdict(list)
     for block in blocks:
         role = role_of(block.box.category)

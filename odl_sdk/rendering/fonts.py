@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from PIL import ImageFont
 from reportlab.pdfbase.ttfonts import TTFont
@@ -43,8 +43,17 @@ class _Memo(dict[str, T]):
         return value
 
 
+class Ink(NamedTuple):
+    """A character's extent from the baseline, and how far it hangs out before and after its own width."""
+
+    top: float
+    bottom: float
+    before: float
+    after: float
+
+
 class Face:
-    """One TrueType file. `widths[text]` is the advance of a word, `inks[character]` its top and bottom."""
+    """One TrueType file. `widths[text]` is the advance of a word, `inks[character]` its extent."""
 
     def __init__(self, data: bytes, office_name: str | None = None) -> None:
         self.data = data
@@ -62,12 +71,14 @@ class Face:
         self._advances = {chr(code): advances[code] / 1000 for code, glyph in glyphs.items() if glyph}
         self.widths = _Memo(lambda text: sum(self._advances.get(c, 0.5) for c in text))
         self.inks = _Memo(self._ink)
-        self.ascent = max(0.74, -self.inks["l"][0], -self.inks["H"][0])
-        self.descent = max(0.22, self.inks["g"][1], self.inks["p"][1])
+        above, below = self._outlines.getmetrics()
+        self.middle = (above - below) / 2 / _EM  # How far above the baseline a browser centres a line.
+        self.ascent = max(0.74, -self.inks["l"].top, -self.inks["H"].top)
+        self.descent = max(0.22, self.inks["g"].bottom, self.inks["p"].bottom)
 
-    def _ink(self, character: str) -> tuple[float, float]:
-        _, top, _, bottom = self._outlines.getbbox(character, anchor="ls")
-        return top / _EM, bottom / _EM
+    def _ink(self, character: str) -> Ink:
+        left, top, right, bottom = (edge / _EM for edge in self._outlines.getbbox(character, anchor="ls"))
+        return Ink(top, bottom, max(0, -left), max(0, right - self.widths[character]))
 
     def width(self, text: str) -> float:
         words = text.split(" ")

@@ -84,12 +84,12 @@ class Line(NamedTuple):
     stretch: float = 0.0
 
     def bounds(self) -> Rect:
-        """From the first character's origin to the last one's advance, and as tall as the ink."""
         face, size = self.type.face, self.type.size
         inks = [face.inks[character] for character in set(self.text)]
-        top, bottom = min(ink[0] for ink in inks), max(ink[1] for ink in inks)
-        width = face.width(self.text) * size + self.stretch * self.text.count(" ")
-        return Rect(self.x, self.baseline + top * size, width, (bottom - top) * size)
+        top, bottom = min(ink.top for ink in inks), max(ink.bottom for ink in inks)
+        before, after = face.inks[self.text[0]].before, face.inks[self.text[-1]].after
+        width = (before + face.width(self.text) + after) * size + self.stretch * self.text.count(" ")
+        return Rect(self.x - before * size, self.baseline + top * size, width, (bottom - top) * size)
 
     def words(self) -> Iterator[Word]:
         x, widths, size = self.x, self.type.face.widths, self.type.size

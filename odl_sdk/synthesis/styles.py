@@ -14,7 +14,7 @@ _PAPERS: tuple[Colour, ...] = (WHITE, WHITE, WHITE, (253, 251, 246), (250, 250, 
 
 
 def varied(theme: Theme, random: Random, fonts: Sequence[str] = FONTS) -> Theme:
-    """The theme of a document type, changed at random. Each of the type's habits is kept more often than not."""
+    """The theme of a document type, changed at random. Each of its habits is kept more often than not."""
 
     def keeps() -> bool:
         return random.random() < 0.7

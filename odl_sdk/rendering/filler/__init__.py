@@ -96,6 +96,10 @@ class Filler:
                 return prose.items(phrases, frame, type, "question", self._questions, 6)
             case "answer":
                 return prose.items(phrases, frame, type, "answer", self._options, 1)
+            case "handwriting":  # Its loops hang out of their letters' widths.
+                return prose.running_text(
+                    phrases, frame.inset(min(0.2 * type.size, frame.width / 8), 0), type
+                )
             case "code":
                 return prose.code(phrases, frame, type)
             case "caption":

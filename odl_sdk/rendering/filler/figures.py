@@ -101,7 +101,8 @@ def _arrow(start: Point, end: Point, head: float, colour: Colour) -> list[Mark]:
 
 def diagram(phrases: Phrases, frame: Rect, theme: Theme) -> list[Mark]:
     """A flow chart that winds through a grid of steps."""
-    size = min(theme.size, frame.height / 3, frame.width / 7)
+    size = min(theme.size, frame.height / 3, math.sqrt(frame.width * frame.height) / 16)
+    size = min(size, frame.width / 7)
     columns = max(1, min(4, int(frame.width / (8 * size))))
     rows = max(1, min(6, int(frame.height / (5.5 * size))))
     inside = frame.inset(size / 16, size / 16)

@@ -1,5 +1,7 @@
 """Display formulas, with real fractions, powers and indices."""
 
+# ruff: noqa: RUF001
+
 import re
 from random import Random
 
@@ -8,7 +10,7 @@ from odl_sdk.rendering.marks import Colour, Mark, Rect, Shape, Type
 from odl_sdk.rendering.text import label
 
 # A term is text in which ^ and _ raise and lower one character, and | divides a fraction.
-_LEFT = ("f(x)", "y_i", "E", "P(A)", "σ^2", "Δt", "v_0", "L(θ)", "x_n", "z")  # noqa: RUF001
+_LEFT = ("f(x)", "y_i", "E", "P(A)", "σ^2", "Δt", "v_0", "L(θ)", "x_n", "z")
 _FLAT = (
     "ax^2",
     "2πr",
@@ -22,8 +24,8 @@ _FLAT = (
     "sin θ",
     "log n",
     "e^x",
-)  # noqa: RUF001
-_STACKED = ("1|n", "a + b|2", "dy|dx", "x^2|σ^2", "∂u|∂t", "n(n + 1)|2", "p_1|p_2")  # noqa: RUF001
+)
+_STACKED = ("1|n", "a + b|2", "dy|dx", "x^2|σ^2", "∂u|∂t", "n(n + 1)|2", "p_1|p_2")
 _ATOM = re.compile(r"([_^]?)(sin|log|[^ ])( *)")
 
 

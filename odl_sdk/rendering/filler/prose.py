@@ -49,7 +49,7 @@ def _write(phrases: Phrases, kinds: tuple[str, str], face: Face, room: float, li
 def _fullest(
     phrases: Phrases, kinds: tuple[str, str], face: Face, room: float, lines: int
 ) -> tuple[str, int]:
-    """The best of a few tries where there are few lines, since there a short one leaves the box half empty."""
+    """The best of a few tries where there are few lines, since a short one leaves the box half empty."""
     tries = (_write(phrases, kinds, face, room, lines) for _ in range(3 if lines <= 2 else 1))
     return max(tries, key=lambda written: len(written[0]))
 
@@ -130,6 +130,8 @@ def code(phrases: Phrases, frame: Rect, type: Type) -> Text | None:
     for left in range(lines, 0, -1):
         opens = left > 1 and (depth == 0 or (depth < 3 and phrases.random.random() < 0.3))
         kind = "code" if not opens else "opener" if depth else "function"
-        paragraphs.append(Paragraph(("    " * depth + phrases(kind))[:columns].rstrip() or "#"))
+        tries = ["    " * depth + line for line in phrases.some(kind, 4)]
+        line = next((line for line in tries if len(line) <= columns), min(tries, key=len)[:columns])
+        paragraphs.append(Paragraph(line.rstrip() or "#"))
         depth += 1 if opens else -(depth > 1 and phrases.random.random() < 0.5)
     return set_text(paragraphs, frame, type) or _scrap(phrases, frame, type)

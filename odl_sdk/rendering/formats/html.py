@@ -17,7 +17,8 @@ section > div > *, span { position: absolute; left: 0; top: 0 }
 span { white-space: pre; line-height: 0; font-kerning: none; font-variant-ligatures: none;
   text-rendering: geometricPrecision }
 svg { overflow: visible; stroke-linejoin: round; pointer-events: none }
-@media print { body { padding: 0; background: none } section { margin: 0; box-shadow: none; break-inside: avoid } }
+@media print { body { padding: 0; background: none }
+  section { margin: 0; box-shadow: none; break-inside: avoid } }
 """
 _TAGS = {"title": "h1", "heading": "h2"}
 
@@ -32,10 +33,9 @@ def _place(frame: Rect) -> str:
 
 def _line(line: Line) -> str:
     stretch = f";word-spacing:{line.stretch:.3f}pt" if line.stretch else ""
+    top = line.baseline - line.type.face.middle * line.type.size
     # The trailing space keeps words apart when the text is copied.
-    return (
-        f'<span style="left:{line.x:.2f}pt;top:{line.baseline:.2f}pt{stretch}">{escaped(line.text)} </span>'
-    )
+    return f'<span style="left:{line.x:.2f}pt;top:{top:.2f}pt{stretch}">{escaped(line.text)} </span>'
 
 
 def _text(text: Text, tag: str) -> str:
@@ -83,9 +83,8 @@ def _section(sheet: Sheet) -> Iterator[str]:
 
 def write(sheets: Sequence[Sheet], title: str) -> bytes:
     faces = {line.type.face: None for sheet in sheets for block in sheet.blocks for line in block.lines()}
-    # With no ascent and no descent, the top of a line is its baseline.
     fonts = (
-        f"@font-face {{ font-family: {face.key}; ascent-override: 0%; descent-override: 0%; "
+        f"@font-face {{ font-family: {face.key}; "
         f"src: url(data:font/ttf;base64,{b64encode(face.data).decode()}) }}"
         for face in faces
     )

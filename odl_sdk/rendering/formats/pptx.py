@@ -11,10 +11,12 @@ from pptx.oxml.ns import qn
 from pptx.util import Emu
 
 from odl_sdk.errors import DataError
+from odl_sdk.rendering.fonts import family
+from odl_sdk.rendering.formats import xml_safe
 from odl_sdk.rendering.marks import Block, Colour, Mark, Picture, Rect, Shape, Sheet, Table, Text
 from odl_sdk.rendering.tables import PADDING
+from odl_sdk.rendering.text import fit_text
 from odl_sdk.rendering.theme import role_of
-from odl_sdk.rendering.formats import xml_safe
 
 _ALIGN = {
     "left": PP_ALIGN.LEFT,
@@ -124,6 +126,9 @@ def _add_shape(shapes: Any, shape: Shape) -> Any:
 
 def _add_mark(shapes: Any, mark: Mark) -> Any:
     if isinstance(mark, Text):
+        if mark.type.face is family("hand").regular:  # No font that comes with PowerPoint has its widths.
+            italic = mark.type._replace(face=family("serif").italic)
+            mark = fit_text(mark.paragraphs, mark.frame, italic, 1) or mark
         return _fill_text_box(shapes.add_textbox(0, 0, 0, 0), mark)
     if isinstance(mark, Picture):
         return shapes.add_picture(io.BytesIO(mark.data), *map(_emu, mark.frame))
