@@ -1,0 +1,1 @@
+"""Labelled pages: importing, curating, plotting and reviewing them."""

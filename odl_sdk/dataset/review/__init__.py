@@ -1,0 +1,1 @@
+"""A blind comparison of two labellings or two models, in the browser."""
