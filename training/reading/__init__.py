@@ -1,0 +1,1 @@
+"""Training the reading model: `python -m odl_sdk.training.reading --help`."""
