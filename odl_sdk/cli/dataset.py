@@ -121,9 +121,7 @@ def _curate(args: argparse.Namespace) -> None:
     )
     report = curate(args.paths, args.output, rules)
     if missing := report.unreadable_images:
-        _say(
-            f"{len(missing)} images cannot be read, such as {missing[0]}; their pages were compared by layout only"
-        )
+        _say(f"{len(missing)} images cannot be read, such as {missing[0]}; only their layouts were compared")
     for (name, pages), share in zip(report.splits.items(), args.split, strict=False):
         if share and not pages:
             _say(f"{name} is empty: too few documents were kept")

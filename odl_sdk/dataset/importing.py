@@ -53,7 +53,7 @@ def import_pages(
         raise DataError(f"{output}: the output must end in .jsonl or .jsonl.gz")
     if not doc_type.strip():
         raise DataError("the document type is empty")
-    if page_size and not all(0 < side < math.inf for side in page_size):
+    if page_size and not _is_size(page_size):
         raise DataError(f"the page size must be positive, not {page_size}")
     pattern = document_pattern(doc_pattern) if doc_pattern else None
     job = _Import(doc_type, source, page_size, {**(rename or {}), **dict.fromkeys(drop)})
@@ -62,9 +62,9 @@ def import_pages(
         waiting = Path(folder, "pages.jsonl")
         job.report.pages = write_pages(job.pages(find_sources(paths)), waiting)
         job.check(paths, skip_bad)
-        guesses = iter(documents(job.single_pages, pattern))
+        guesses = iter(guessed := documents(job.single_pages, pattern))
         write_pages((replace(page, doc=page.doc or next(guesses)) for page in read_pages(waiting)), output)
-    job.report.documents = len(job.docs.union(documents(job.single_pages, pattern)))
+    job.report.documents = len(job.docs.union(guessed))
     return job.report
 
 
@@ -96,8 +96,8 @@ class _Import:
         bad = self.report.bad_files
         if bad and not (skip_bad and self.report.pages):
             advice = "; --skip-bad imports the others" if self.report.pages else ""
-            summary = f"bad files: {len(bad)}. Nothing was written{advice}"
-            raise DataError("\n".join([*bad[:_FAULTS_SHOWN], summary]))
+            more = [f"and {len(bad) - _FAULTS_SHOWN} more bad files"] if len(bad) > _FAULTS_SHOWN else []
+            raise DataError("\n".join([*bad[:_FAULTS_SHOWN], *more]) + f" (nothing was written{advice})")
         if not self.report.pages:
             raise DataError(f"{', '.join(map(str, paths))}: found no pages in {FORMATS}")
         for name in sorted(self.changes.keys() - self.categories_found):
@@ -112,7 +112,7 @@ class _Import:
         drafts = list(found or ())
         for draft in drafts:
             regions, page = draft.ordered + draft.loose, f"page {draft.name or draft.number or 1}"
-            if draft.size and min(draft.size) <= 0:
+            if draft.size and not _is_size(draft.size):
                 raise DataError(f"{page} measures {draft.size[0]:g} x {draft.size[1]:g}")
             if len(regions) > MAX_ELEMENTS:
                 raise DataError(f"{page} has {len(regions)} regions; the limit is {MAX_ELEMENTS}")
@@ -143,6 +143,8 @@ class _Import:
             elements=ordered + loose,
         )
         self.report.notes.update(draft.notes)
+        if not page.elements:
+            self.report.notes["pages have no regions"] += 1
         if not page.size_known:
             self.report.notes["pages taken to be A4: their file states no size; --page gives one"] += 1
         return _with_loose_placed(page, len(ordered)) if loose else page
@@ -161,6 +163,10 @@ class _Import:
     def _unique(self, id: str) -> str:
         self.ids[id] += 1
         return id if self.ids[id] == 1 else self._unique(f"{id}~{self.ids[id]}")
+
+
+def _is_size(size: Size) -> bool:
+    return all(0 < side < math.inf for side in size)
 
 
 def _with_loose_placed(page: Page, ordered: int) -> Page:

@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import count
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from odl_sdk.errors import DataError
+from odl_sdk.evaluation.layout_files import read_layouts
 from odl_sdk.files import PathLike
 from odl_sdk.pages import Page, page_files, read_pages
 
@@ -21,8 +23,12 @@ def rereadable_files(*paths: PathLike) -> list[Path]:
 
 
 def read_set(*paths: PathLike) -> Iterator[Page]:
-    """Pages whose images can be found from any folder."""
+    """Pages whose images can be found from any folder. Generated layouts are numbered from 1."""
+    numbers = map(str, count(1))
     for file in rereadable_files(*paths):
+        if not _starts_with_page(file):
+            yield from (Page.from_layout(layout, next(numbers)) for layout in read_layouts(file))
+            continue
         folder = file.absolute().parent
         for page in read_pages(file):
             yield replace(page, image=str(folder / page.image)) if page.image else page
@@ -32,3 +38,11 @@ def set_names(paths: Sequence[PathLike]) -> list[str]:
     """Short names, or the paths as given where short ones would clash."""
     names = [re.sub(r"(?i)\.jsonl(\.gz)?$", "", Path(path).resolve().name) for path in paths]
     return names if len(set(names)) == len(names) else [str(path) for path in paths]
+
+
+def _starts_with_page(file: Path) -> bool:
+    try:
+        next(read_pages(file), None)
+    except DataError:
+        return False
+    return True

@@ -42,7 +42,11 @@ class _Profile:
     samples: list[Layout]
 
     def summary(self) -> dict[str, Any]:
-        measures = {"elements": self.counts, "fill": self.fill, "overlap": self.overlap}
+        measures: dict[str, Floats | Integers] = {
+            "elements": self.counts,
+            "fill": self.fill,
+            "overlap": self.overlap,
+        }
         measures |= {"page_aspect": self.page_aspects, "box_aspect": self.box_aspects}
         spreads = {name: _spread(values) for name, values in measures.items()}
         return {"set": self.name, "pages": len(self.counts), **spreads, "categories": self.categories}
@@ -147,7 +151,7 @@ def _figure(profiles: Sequence[_Profile]) -> Figure:
     heat_rows = -(-len(profiles) // _HEAT_COLUMNS)
     heights = (1.1 + 0.5 * len(profiles), 0.4 + 2.7 * heat_rows)
     figure = Figure(figsize=(15, sum(heights)), layout="constrained")
-    spreads, heats = figure.subfigures(2, 1, height_ratios=heights)
+    spreads, heats = figure.subfigures(2, 1, squeeze=False, height_ratios=heights).ravel()
     counts, fills, pages, boxes = spreads.subplots(1, 4, sharey=True)
     most = max(np.percentile(profile.counts, 99) for profile in profiles) + 1
     bins = np.arange(-0.5, most + most // 60 + 1, 1 + most // 60)

@@ -74,7 +74,7 @@ class PageTable:
         return Boxes(self.categories[self.labels[rows]], self.edges[rows].astype(np.float64))
 
     def batches(self, pages: Integers) -> Iterator[tuple[Integers, Integers]]:
-        """Groups of pages with equally many elements, but not none: their places in `pages`, and their rows."""
+        """Groups of pages with one count of elements, above 0: their places in `pages`, and their rows."""
         counts = self.counts[pages]
         for count in np.unique(counts[counts > 0]):
             places = np.flatnonzero(counts == count)

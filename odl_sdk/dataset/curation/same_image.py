@@ -22,7 +22,7 @@ _IMAGES_A_STEP = 1024
 
 
 def image_twins(paths: Sequence[str]) -> tuple[Integers, list[str]]:
-    """For each image the index of a kept one that looks the same, or NONE; and the images that cannot be read."""
+    """For each image the index of a kept one that looks the same, or NONE; and the unreadable images."""
     keys, readable = np.zeros((len(paths), _BANDS), np.uint32), np.zeros(len(paths), bool)
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         steps = (
@@ -41,7 +41,7 @@ def image_twins(paths: Sequence[str]) -> tuple[Integers, list[str]]:
     found = earlier_twins(keys, find_twin, "images")
     twins = np.full(len(paths), NONE)
     twins[indices] = np.where(found == NONE, NONE, indices[found])
-    return twins, [paths[index] for index in np.flatnonzero(~readable)]
+    return twins, [paths[index] for index in np.flatnonzero(~readable).tolist()]
 
 
 def _keys(path: str) -> NDArray[np.uint32] | None:

@@ -1,6 +1,6 @@
 """Pages whose boxes repeat an earlier page's.
 
-Give the cells along an axis random ranks. Two spans then have the same lowest rank with a probability equal to
+Give the cells along an axis random ranks. Two spans then share their lowest rank with a probability equal to
 their IoU (MinHash). A box's token joins its category and the lowest ranks of its two spans, and a page's key
 joins a dozen or more tokens. Twins share a key in a quarter or more of the bands, other pages hardly ever.
 """
@@ -21,6 +21,7 @@ _LEVELS = 12
 _CELLS = 1 << _LEVELS
 _TOKENS_OF_SHORT_PAGES = 20  # Few boxes tell little, so each is drawn several times.
 _TOKENS_OF_LONG_PAGES = 12  # The lowest ones, so that a box moved or missing seldom changes the key.
+_LIKELIEST = 128  # Only sets made from a few templates offer more candidates.
 _PAIRS_A_STEP = 1 << 20
 
 
@@ -57,7 +58,7 @@ def _keys(edges: Floats, salts: Keys) -> Keys:
 
 @cache
 def _lowest_ranks(draw: int) -> NDArray[np.uint16]:
-    """A row for each axis, level and cell: every band's lowest rank in the run of 2^level cells from there."""
+    """A row for each axis, level and cell: every band's lowest rank in the 2^level cells from there."""
     ranks = np.broadcast_to(np.arange(_CELLS, dtype=np.uint16)[:, None], (2, _CELLS, _BANDS))
     levels = [np.random.default_rng([1, draw]).permuted(ranks, axis=1)]
     for level in range(_LEVELS):
@@ -75,7 +76,7 @@ def _scrambled(tokens: Keys) -> Keys:
 
 
 def _find_twin(table: PageTable, pages: Integers, place: int, candidates: Integers) -> int:
-    page = pages[place]
+    page, candidates = pages[place], candidates[:_LIKELIEST]
     if len(candidates) > 1:
         step = max(1, _PAIRS_A_STEP // table.counts[page] ** 2)
         parts = [candidates[start : start + step] for start in range(0, len(candidates), step)]
@@ -93,6 +94,7 @@ def _upper_bounds(table: PageTable, page: int, others: Integers) -> Floats:
     firsts = counts.cumsum() - counts
     rows = (table.starts[others] - firsts).repeat(counts) + np.arange(counts.sum())
     own = table.rows(page)
-    scores = iou(table.edges[own, None], table.edges[rows]) * (table.labels[own, None] == table.labels[rows])
+    scores = iou(table.edges[own, None].astype(float), table.edges[rows].astype(float))
+    scores *= table.labels[own, None] == table.labels[rows]
     bounds: Floats = np.add.reduceat(scores.max(axis=0), firsts) / np.maximum(counts, table.counts[page])
     return bounds

@@ -15,7 +15,7 @@ def split_by_document(
 ) -> Integers:
     """Each page's index in SPLITS, given its document (an index into `names`) and its type.
 
-    Every type comes as near to the shares as its documents allow. A document counts for its first page's type.
+    Each type comes as near the shares as its documents allow. A document counts for its first page's type.
     """
     present, firsts, doc_of_page, sizes = np.unique(
         docs, return_index=True, return_inverse=True, return_counts=True
@@ -37,7 +37,7 @@ def _dealt(sizes: Integers, shares: Sequence[float]) -> Integers:
         free = np.flatnonzero(splits == 0)
         if not wanted or len(free) < 2:
             continue
-        taken = []
+        taken: list[int] = []
         for doc, size in zip(free.tolist(), sizes[free].tolist(), strict=True):
             if size < 2 * wanted and len(taken) < len(free) - 1:
                 taken.append(doc)

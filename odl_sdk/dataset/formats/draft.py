@@ -1,6 +1,7 @@
 """What every reader produces, and the helpers that they share."""
 
 import math
+import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -66,4 +67,4 @@ def own_category(name: str) -> str:
     """A category that the user named stays theirs."""
     if not name.strip():
         raise DataError("a category has an empty name")
-    return name.strip().lower()
+    return unicodedata.normalize("NFC", name.strip().lower())

@@ -18,7 +18,8 @@ Element = etree._Element
 
 def parse_json(text: str, shape: type[T]) -> T:
     try:
-        return msgspec.json.decode(text, type=shape)
+        # Not strict: converters write 7 as 7.0 or "7".
+        return msgspec.json.decode(text, type=shape, strict=False)
     except msgspec.ValidationError as error:
         raise DataError(str(error)) from error
     except msgspec.DecodeError as error:

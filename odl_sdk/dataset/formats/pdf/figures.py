@@ -85,7 +85,7 @@ def _rows_of_cells(lines: list[Line]) -> int:
 def _category(box: Rect, strokes: list[Stroke], inside: list[Line]) -> str | None:
     plain = sum(stroke.plain for stroke in strokes) >= 0.9 * len(strokes)
     text_share = sum(line.box.width * line.style.size for line in inside) / box.area
-    if plain and len(strokes) > 1 and _rows_of_cells(inside) > 1 and text_share > 0.05:
+    if plain and _rows_of_cells(inside) > 1 and text_share > 0.05:
         return "table"
     if text_share > _TEXT_PANEL or (inside and len(strokes) <= 4 and (plain or len(strokes) == 1)):
         return None

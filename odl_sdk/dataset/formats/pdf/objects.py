@@ -17,7 +17,7 @@ from odl_sdk.dataset.formats.draft import Size
 from odl_sdk.pages import Region
 
 _WORD_GAP = 1.5  # In ems. A wider gap parts columns or cells.
-_SEGMENTS_OF_A_RECTANGLE = 5
+_TELLING_SEGMENTS = 12  # Enough of a path to tell a grid from a curve.
 _BOLD = re.compile(rb"bold|black|heavy|demi|-medi|bx\d")
 _FIXED_PITCH = re.compile(rb"mono|monl|courier|consol|tt\d")
 _MATH = re.compile(rb"math|cmmi|cmsy|cmex|symbol")
@@ -83,7 +83,7 @@ class Line(NamedTuple):
 class Stroke(NamedTuple):
     box: Rect
     plain: bool
-    """A rule or a rectangle."""
+    """Only level and upright lines: rules, rectangles, a grid."""
 
 
 @dataclass
@@ -142,11 +142,13 @@ def _clips(item: Any) -> Iterator[Rect]:
 
 
 def _is_plain(path: Any) -> bool:
-    count = raw.FPDFPath_CountSegments(path)
-    if not 0 < count <= _SEGMENTS_OF_A_RECTANGLE:
-        return False
-    points = _points(raw.FPDFPath_GetPathSegment(path, index) for index in range(count))
-    return all(min(abs(a[0] - b[0]), abs(a[1] - b[1])) < 0.1 for a, b in pairwise(points))
+    indices = range(min(raw.FPDFPath_CountSegments(path), _TELLING_SEGMENTS))
+    segments = [raw.FPDFPath_GetPathSegment(path, index) for index in indices]
+    return bool(segments) and all(
+        min(abs(a[0] - b[0]), abs(a[1] - b[1])) < 0.1
+        for (a, b), segment in zip(pairwise(_points(segments)), segments[1:], strict=False)
+        if raw.FPDFPathSegment_GetType(segment) != raw.FPDF_SEGMENT_MOVETO
+    )
 
 
 def _is_blank(path: Any) -> bool:

@@ -66,7 +66,8 @@ def _blocks(lines: list[Line]) -> list[_Block]:
     leading = {
         size: median_low(own if len(own) > 3 else [min(*own, _USUAL_LEADING)]) for size, own in steps.items()
     }
-    blocks, block_of = [], {}
+    blocks: list[_Block] = []
+    block_of: dict[int, _Block] = {}
     for index, line in enumerate(lines):
         block = block_of[above[index]] if index in above else None
         if (
