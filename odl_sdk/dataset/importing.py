@@ -171,16 +171,13 @@ def _is_size(size: Size) -> bool:
 
 def _with_loose_placed(page: Page, ordered: int) -> Page:
     """Keeps the order of the first `ordered` regions; each other follows the one before it on the page."""
-    # Indices stand in for categories, to find each region again.
-    numbered = [Region(str(index), region.bbox) for index, region in enumerate(page.elements)]
-    inferred = in_reading_order(replace(page, ordered=False, elements=numbered))
-    followers: dict[int, list[int]] = {index: [index] for index in range(ordered)}
-    opening: list[int] = []
+    # By identity, since two regions may be equal.
+    runs = {id(region): [region] for region in page.elements[:ordered]}
+    opening: list[Region] = []
     run = opening
-    for index in (int(region.category) for region in inferred.elements):
-        if index in followers:
-            run = followers[index]
+    for region in in_reading_order(page).elements:
+        if id(region) in runs:
+            run = runs[id(region)]
         else:
-            run.append(index)
-    order = opening + [index for run in followers.values() for index in run]
-    return replace(page, elements=[page.elements[index] for index in order])
+            run.append(region)
+    return replace(page, elements=opening + [region for run in runs.values() for region in run])
