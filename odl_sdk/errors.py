@@ -1,6 +1,6 @@
 """Every error that the package raises on purpose."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
 
@@ -39,7 +39,7 @@ def unknown_name(kind: str, name: str, valid: Iterable[str]) -> str:
 
 
 @contextmanager
-def needs_extra(extra: str, error: type[OdlError] = OdlError) -> Iterator[None]:
+def needs_extra(extra: str, error: Callable[[str], OdlError] = OdlError) -> Iterator[None]:
     """Turns a failed import of an optional dependency into advice on what to install."""
     try:
         yield

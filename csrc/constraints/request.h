@@ -1,0 +1,94 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "geometry/box.h"
+
+namespace odl {
+
+inline constexpr int kMaxElements = 256;
+inline constexpr int kNone = -1;
+
+// `below`, `right_of` and `smaller_than` are these with the two elements swapped.
+enum class Relation {
+  kLeftOf,
+  kAbove,
+  kDirectlyBelow,
+  kLargerThan,
+  kSameLeft,
+  kSameTop,
+  kSameRight,
+  kSameBottom,
+  kSameWidth,
+  kSameHeight,
+};
+
+struct Link {
+  int subject;
+  Relation relation;
+  int object;
+};
+
+// What is asked of one element. Whatever is left out is an unbounded interval.
+struct Element {
+  int category = kNone;
+  std::array<Interval, 2> position, size;
+  Interval area;
+  double aspect = 0;
+  std::optional<Box> near;
+  bool background = false;
+
+  bool pinned() const {
+    const auto exact = [](Interval range) { return range.lo == range.hi; };
+    return std::ranges::all_of(position, exact) && std::ranges::all_of(size, exact);
+  }
+  Box pinned_box() const {
+    return {{position[0].lo, position[1].lo, position[0].lo + size[0].lo, position[1].lo + size[1].lo}};
+  }
+  bool has_geometry() const {
+    return near || aspect > 0 || area.bounded() || std::ranges::any_of(position, &Interval::bounded) ||
+           std::ranges::any_of(size, &Interval::bounded);
+  }
+  bool operator==(const Element&) const = default;
+};
+
+// A well-formed request, with names replaced by indices.
+struct Request {
+  int doc_type = 0;
+  std::array<double, 2> page{};
+  double unit = 1;  // the user's lengths are ours times this power of two, so they come back bit for bit
+  std::vector<Element> elements;
+  int min_count = 0, max_count = 0;
+  std::vector<int> categories;  // that the model may choose
+  std::optional<Box> margin;    // the area inside it
+  double gap = 0;
+  std::vector<Box> keep_out;
+  int columns = 0;
+  double gutter = 0;
+  std::vector<Link> links;
+  bool ordered = false, overlap = false;
+  bool rough = false;  // marks training pages whose geometry is not to be imitated exactly
+
+  std::uint64_t seed = 0;
+  double temperature = 1;
+  int candidates = 1;
+
+  int given() const { return static_cast<int>(elements.size()); }
+  Box frame() const { return margin.value_or(Box{{0, 0, page[0], page[1]}}); }
+
+  // Rescales a request that was filled in with the user's lengths.
+  void normalise();
+};
+
+// An element on the page: the index of a given one, or kNone for one that the model added.
+struct Placement {
+  int element = kNone;
+  int category = kNone;
+  Box box;
+};
+
+using Placements = std::vector<Placement>;
+
+}  // namespace odl

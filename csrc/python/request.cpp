@@ -1,0 +1,73 @@
+#include "constraints/request.h"
+
+#include <pybind11/native_enum.h>
+
+#include <cmath>
+
+#include "python/bindings.h"
+
+namespace odl::python {
+namespace {
+
+// Category; low and high of x, y, width, height and area; aspect; near as x, y, width, height; background.
+constexpr int kElementColumns = 17;
+
+Element to_element(const double* row) {
+  Element element;
+  element.category = static_cast<int>(row[0]);
+  element.position = {Interval{row[1], row[2]}, Interval{row[3], row[4]}};
+  element.size = {Interval{row[5], row[6]}, Interval{row[7], row[8]}};
+  element.area = {row[9], row[10]};
+  element.aspect = row[11];
+  if (!std::isnan(row[12])) element.near = Box{{row[12], row[13], row[12] + row[14], row[13] + row[15]}};
+  element.background = row[16] != 0;
+  return element;
+}
+
+using Edges = std::array<double, 4>;
+
+Request make_request(int doc_type, std::array<double, 2> page, const Array<double>& elements,
+                     std::pair<int, int> count, std::vector<int> categories, std::optional<Edges> frame,
+                     double gap, const std::vector<Edges>& keep_out, int columns, double gutter,
+                     const std::vector<std::tuple<int, Relation, int>>& links, bool ordered, bool overlap,
+                     std::uint64_t seed, double temperature, int candidates, bool rough) {
+  Request request;
+  request.doc_type = doc_type, request.page = page, request.categories = std::move(categories);
+  for (py::ssize_t i = 0, rows = rows_of(elements, kElementColumns); i < rows; ++i)
+    request.elements.push_back(to_element(elements.data() + i * kElementColumns));
+  std::tie(request.min_count, request.max_count) = count;
+  if (request.given() > count.first || count.first > count.second || count.second > kMaxElements)
+    throw py::value_error("count is out of range");
+  if (frame) request.margin = Box{*frame};
+  for (const Edges& edges : keep_out) request.keep_out.push_back({edges});
+  for (const auto& [subject, relation, object] : links) request.links.push_back({subject, relation, object});
+  request.gap = gap, request.columns = columns, request.gutter = gutter;
+  request.ordered = ordered, request.overlap = overlap, request.rough = rough;
+  request.seed = seed, request.temperature = temperature, request.candidates = candidates;
+  request.normalise();
+  return request;
+}
+
+}  // namespace
+
+void bind_request(py::module_& module) {
+  module.attr("MAX_ELEMENTS") = kMaxElements;
+  py::native_enum<Relation>(module, "Relation", "enum.Enum")
+      .value("left_of", Relation::kLeftOf)
+      .value("above", Relation::kAbove)
+      .value("directly_below", Relation::kDirectlyBelow)
+      .value("larger_than", Relation::kLargerThan)
+      .value("same_left", Relation::kSameLeft)
+      .value("same_top", Relation::kSameTop)
+      .value("same_right", Relation::kSameRight)
+      .value("same_bottom", Relation::kSameBottom)
+      .value("same_width", Relation::kSameWidth)
+      .value("same_height", Relation::kSameHeight)
+      .finalize();
+  py::class_<Request>(module, "Request")
+      .def(py::init(&make_request), "doc_type"_a, "page"_a, "elements"_a, "count"_a, "categories"_a, "frame"_a,
+           "gap"_a, "keep_out"_a, "columns"_a, "gutter"_a, "links"_a, "ordered"_a, "overlap"_a, "seed"_a = 0,
+           "temperature"_a = 1.0, "candidates"_a = 1, "rough"_a = false);
+}
+
+}  // namespace odl::python

@@ -1,0 +1,54 @@
+#include "model/examples.h"
+#include "python/bindings.h"
+
+namespace odl::python {
+namespace {
+
+void add_page(Examples& examples, const Request& request, const std::vector<int>& elements,
+              const std::vector<int>& categories, const Array<double>& table) {
+  Placements page;
+  for (Box box : to_boxes(table)) {
+    for (double& edge : box.edge) edge /= request.unit;
+    page.push_back({elements.at(page.size()), categories.at(page.size()), box});
+  }
+  examples.add(request, page);
+}
+
+py::dict tables(const Examples& examples) {
+  const Vocabulary& vocabulary = examples.vocabulary;
+  py::dict tables("specs"_a = to_table(examples.specs, vocabulary.spec_size()),
+                  "steps"_a = to_table(examples.steps, vocabulary.step_size()),
+                  "prompts"_a = to_table(examples.prompts, 1), "lengths"_a = to_table(examples.lengths, 2),
+                  "options"_a = to_table(examples.options, 3), "picks"_a = to_table(examples.picks, 3),
+                  "allowed"_a = to_table(examples.allowed, vocabulary.categories));
+  for (int edge = 0; edge < 4; ++edge) {
+    const Examples::Edges& rows = examples.edges[edge];
+    tables[py::str("cues{}").format(edge)] = to_table(rows.features, kCueSize);
+    tables[py::str("rows{}").format(edge)] = to_table(rows.rows, 3 + kLandmarks);
+    tables[py::str("echoes{}").format(edge)] = to_table(rows.echoes, 3);
+  }
+  return tables;
+}
+
+}  // namespace
+
+void bind_training(py::module_& module) {
+  for (const auto& [name, value] : std::initializer_list<std::pair<const char*, int>>{
+           {"TOKENS", kTokens},
+           {"SPEC_FIXED", kSpecFixed},
+           {"SPEC_BLOCKS", kSpecBlocks},
+           {"STEP_FIXED", kStepFixed},
+           {"STEP_BLOCKS", kStepBlocks},
+           {"CUE_SIZE", kCueSize},
+           {"LANDMARKS", kLandmarks},
+           {"LANDMARK_RADIUS", kLandmarkRadius},
+           {"ECHO_KINDS", kEchoKinds},
+           {"ECHO_RADIUS", kEchoRadius}})
+    module.attr(name) = value;
+  py::class_<Examples>(module, "Examples")
+      .def(py::init([](int categories, int doc_types) { return Examples{{categories, doc_types}}; }))
+      .def("add", &add_page)
+      .def("tables", &tables);
+}
+
+}  // namespace odl::python

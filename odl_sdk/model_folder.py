@@ -1,0 +1,80 @@
+"""A model folder: `config.json`, safetensors weights and, once exported, ONNX graphs."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from odl_sdk.errors import ModelError, needs_extra
+from odl_sdk.files import PathLike
+
+FORMAT = 1
+SHIPPED = Path(__file__).parent / "model"
+CONFIG, WEIGHTS = "config.json", "model.safetensors"
+
+
+class DocType(msgspec.Struct, frozen=True):
+    """What is usual for a type of document."""
+
+    page: tuple[float, float]
+    categories: list[str]
+
+
+class Shape(msgspec.Struct, frozen=True):
+    """The size of a one-position-per-element network."""
+
+    width: int = 192
+    layers: int = 5
+    heads: int = 6
+    kv_heads: int = 2
+    feed_forward: int = 512
+
+
+class ModelConfig(msgspec.Struct, frozen=True, kw_only=True):
+    format: int = FORMAT
+    kind: str = "element"  # or "language": the paper's model, which writes a layout as text
+    doc_types: dict[str, DocType]
+    categories: list[str]
+    shape: Shape = Shape()
+    temperature: float = 0.9
+    parameters: int = 0
+
+    def save(self, folder: Path) -> None:
+        (folder / CONFIG).write_bytes(msgspec.json.format(msgspec.json.encode(self)) + b"\n")
+
+
+def locate(model: PathLike | None) -> Path:
+    """The folder of the shipped model, of a path, or of a Hugging Face name, which is downloaded."""
+    if model is None:
+        return SHIPPED
+    folder = Path(model)
+    # A mistyped path must not be sent to the hub: only `owner/name` with no such local parent is a name.
+    if folder.exists() or not isinstance(model, str) or model.count("/") != 1 or folder.parent.exists():
+        return folder
+    with needs_extra("hub", lambda advice: ModelError(f"no folder {model}; to download it by name, {advice}")):
+        from huggingface_hub import snapshot_download
+    try:
+        return Path(snapshot_download(model))
+    except Exception as error:  # the hub's errors share no base class
+        raise ModelError(f"{model} is neither a folder nor a model on Hugging Face: {error}") from error
+
+
+def read_config(folder: Path) -> ModelConfig:
+    try:
+        fields = json.loads((folder / CONFIG).read_bytes())
+        if isinstance(fields, dict) and fields.get("format") != FORMAT:
+            raise ValueError(f'its "format" is {fields.get("format")!r}, and this release reads {FORMAT}')
+        return msgspec.convert(fields, ModelConfig)
+    except (OSError, ValueError, msgspec.ValidationError) as error:
+        raise ModelError(f"{folder} is not a model folder: {CONFIG}: {error}") from error
+
+
+def read_weights(folder: Path) -> dict[str, Any]:
+    from safetensors import SafetensorError
+    from safetensors.numpy import load_file
+
+    try:
+        return load_file(folder / WEIGHTS)
+    except (OSError, SafetensorError) as error:
+        raise ModelError(f"{folder / WEIGHTS} is missing or damaged: {error}") from error

@@ -1,0 +1,1 @@
+"""Making models: the network, its examples and the training loop."""
