@@ -65,6 +65,14 @@ def test_groups_and_rotation_move_their_shapes(deck, tmp_path):
     ]
 
 
+def test_a_group_with_connectors_is_one_diagram(deck, tmp_path):
+    group = deck.slides[0].shapes.add_group_shape()
+    for left in (0, 200):
+        group.shapes.add_textbox(*points(left, 10, 100, 20)).text = "step"
+    group.shapes.add_connector(1, *points(100, 20, 200, 20))
+    assert regions(imported(tmp_path, saved(deck, tmp_path))[0]) == [("diagram", 0, 10, 300, 20)]
+
+
 @pytest.mark.parametrize("member", ["ppt/slides/slide9.xml", "ppt/media/film.bin"])
 def test_a_zip_bomb_is_refused(deck, tmp_path, member):
     with zipfile.ZipFile(saved(deck, tmp_path), "a", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:

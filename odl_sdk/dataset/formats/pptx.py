@@ -110,7 +110,8 @@ def _shapes(shapes: Any, frame: Frame) -> Iterator[tuple[str | None, Bbox | None
             yield _category(shape), _box(own)
             continue
         parts = list(_shapes(shape.shapes, _inner_frame(shape.element.xfrm, own)))
-        drawing = shape.element.xpath(".//p:cxnSp") or (parts and not any(category for category, _ in parts))
+        strokes = shape.element.xpath(".//p:cxnSp | .//a:custGeom")
+        drawing = strokes or (parts and not any(category for category, _ in parts))
         yield from [("diagram", _box(own))] if drawing else parts
 
 
