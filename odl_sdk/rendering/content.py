@@ -23,7 +23,8 @@ from odl_sdk.rendering.pictures import Photo
 BULLET = "\u2022"
 ITEM_GAP = 0.3
 PARAGRAPH_GAP = 0.6
-_INVISIBLE = re.compile("[\u00ad\u200b\u2060\ufeff]")
+# Word processors leave these in text: invisible marks, and spaces and hyphens that few fonts have.
+_PLAINER = str.maketrans("\u2002\u2003\u2009\u200a\u202f\u2010\u2011", "    \u00a0--", "\u00ad\u200b\u2060\ufeff")
 _MARKER = re.compile(r"(?:[-*\u2022]|(\(?\d{1,3}[.)]|\(?[a-zA-Z]\))) +(?=\S)")
 _SENTENCE_END = re.compile(r"(?<=[.!?]) +|(?<=\u3002)")
 T = TypeVar("T")
@@ -56,7 +57,7 @@ def naming(id: str) -> Iterator[None]:
 def _lines(value: Any) -> list[str]:
     if value is not None and not isinstance(value, str | Number):
         raise DataError(f"an item or a cell is text or a number, not {type(value).__name__}")
-    text = unicodedata.normalize("NFC", _INVISIBLE.sub("", "" if value is None else str(value)))
+    text = unicodedata.normalize("NFC", "" if value is None else str(value).translate(_PLAINER))
     return [line.expandtabs(4).rstrip() for line in text.splitlines()]
 
 

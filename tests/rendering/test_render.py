@@ -253,7 +253,7 @@ def test_png_pages_are_stacked_or_numbered(tmp_path):
 
 
 def test_text_saved_on_windows_gives_the_same_page():
-    saved = "\ufeffCafe\u0301\tau lait \r\n\r\n\r\nSec\u00adond\r\n"
+    saved = "\ufeffCafe\u0301\tau\u2009lait \r\n\r\n\r\nSec\u00adond\r\n"
     assert render_bytes(ARTICLE, "pdf", {"body": saved}) == render_bytes(
         ARTICLE, "pdf", {"body": "Café au lait\n\nSecond"}
     )
