@@ -29,11 +29,11 @@ class Boxes:
 
     @classmethod
     def of(cls, page: Page) -> "Boxes":
-        regions = sorted(page.elements, key=lambda region: region.category)
+        regions = sorted(page.elements, key=lambda region: region.category.lower())
         edges = np.array([region.bbox for region in regions], dtype=np.float64).reshape(-1, 4)
         edges[:, 2:] += edges[:, :2]
         edges /= (page.width, page.height, page.width, page.height)
-        return cls(np.array([region.category for region in regions], dtype=np.str_), edges)
+        return cls(np.array([region.category.lower() for region in regions], dtype=np.str_), edges)
 
     @classmethod
     def stack(cls, pages: Sequence["Boxes"]) -> "Boxes":

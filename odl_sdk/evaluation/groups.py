@@ -14,6 +14,7 @@ from odl_sdk.evaluation.metrics.copies import CategoryCounts, CopyFinder
 from odl_sdk.evaluation.settings import MOST_ELEMENTS, Settings
 from odl_sdk.evaluation.tasks import request_for
 from odl_sdk.geometry import trimmed
+from odl_sdk.layout import Layout
 from odl_sdk.pages import Page
 
 
@@ -87,6 +88,13 @@ class Group:
         pool = self.training.of_type(self.doc_type)
         pool = [(page, boxes) for page, boxes in pool if page.source not in self.settings.coarse_sources]
         return [(page, boxes) for page, boxes in pool if page.source in self._sources] or pool
+
+    def strange_categories(self, layouts: Sequence[Layout]) -> list[str]:
+        """The layouts' categories that neither the real pages nor the training pages have."""
+        known = {
+            label for boxes in [*self.boxes, *(boxes for _, boxes in self.pool)] for label in boxes.multiset
+        }
+        return sorted({box.category.lower() for layout in layouts for box in layout} - known)
 
     def sample(self, draw: int = 0) -> list[int]:
         """For each real page, the place in `pool` of a random page of its source, distinct if possible."""

@@ -76,6 +76,9 @@ class Report:
                 yield f"{row['type']}: the pages are of one document, so detection's folds are split by page."
             if (accuracy := row.get("fid_net_accuracy", 1)) < _WEAK_NET:
                 yield f"{row['type']}: FID says little, as its net spots only {accuracy:.0%} of noisy pages."
+            if strangers := row.get("unknown_categories"):
+                names = ", ".join(map(repr, strangers[:10]))
+                yield f"{row['type']}: {row['method']} has categories that match no real page's: {names}."
             if row.get("answered") == 0:
                 yield f"{row['type']}: {row['method']} answered nothing: {row['first_failure']}"
 

@@ -84,7 +84,10 @@ class _GroupTable:
             if mine:
                 pages, facts = _pages_of([mine[index] for index in chosen])
                 # Nothing says how many requests lay behind a set, so it has no share answered.
-                yield None, name, pages, facts if None in pages else {}
+                facts = facts if None in pages else {}
+                if strangers := group.strange_categories(mine):
+                    facts["unknown_categories"] = strangers
+                yield None, name, pages, facts
         for task in settings.tasks if methods else ():
             if task == "refinement" and "noisy" in settings.baselines:
                 yield task, "noisy", self._baselines["noisy"], {}

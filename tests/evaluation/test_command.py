@@ -54,6 +54,13 @@ def test_a_file_of_layouts_or_of_pages_however_it_was_saved(odl, tmp_path):
     assert rows(outputs.pop())[None, "layouts"]["miou"] == pytest.approx(1)
 
 
+def test_categories_ignore_letter_case_and_strange_ones_are_named(odl, tmp_path):
+    (tmp_path / "capitals.jsonl").write_text("\n".join(LINES).replace('"text"', '"Text"'))
+    (tmp_path / "renamed.jsonl").write_text("\n".join(LINES).replace('"text"', '"body"'))
+    assert odl("--layouts capitals.jsonl") == odl("--layouts real.jsonl")
+    assert "match no real page's: 'body'" in odl("--layouts renamed.jsonl")[1]
+
+
 def test_another_program_answers_the_requests(odl, tmp_path):
     assert odl("--tasks refinement --write-requests requests.jsonl")[:2] == (0, "")
     requests = [json.loads(line) for line in (tmp_path / "requests.jsonl").read_text().splitlines()]
