@@ -15,29 +15,60 @@ from odl_sdk.reading.model import SHIPPED, load
 from odl_sdk.reading.questions import KnownQuestion, QuestionedPage
 from odl_sdk.reading.words import WordPage, single_words
 
-# Model-written, before any training, and never trained on.
+# Model-written, and kept out of training.
 EVERYDAY = {
-    "total price": ["How much did the whole thing come to?", "What did I end up paying?", "What's my total?"],
-    "subtotal price": ["What did it come to before taxes?", "How much is the subtotal?"],
-    "amount of price paid in cash": ["How much cash did I hand over?", "What did I give them in cash?"],
-    "amount of change in cash": ["How much did I get back?", "What was my change?"],
-    "tax amount": ["How much tax was added?", "What did the tax come to?"],
-    "service charge": ["How much did they add for service?", "What's the fee for service?"],
-    "discounted price in total": ["How big was my discount?", "How much money was taken off?"],
-    "amount of price paid in credit/debit card": [
-        "How much went on my card?",
-        "What did my card get charged?",
+    "total price": [
+        "How much did this set me back?",
+        "What was the overall bill?",
+        "How much did I have to pay in the end?",
     ],
-    "name of menu": ["What was it that I ordered?", "Which item did I purchase?"],
-    "total price of menu": ["How much did that dish come to?", "What did the item cost?"],
-    "unit price of menu": ["How much does one cost?", "What was the price of each?"],
-    "quantity of menu": ["How many did I order?", "How many of them did I get?"],
-    "total count of quantity": ["How many items did I get in all?", "What's the total number of items?"],
-    "company": ["What's the shop called?", "Which business is this receipt from?", "Who sold me this?"],
-    "date": ["When did I shop there?", "What date is on the receipt?", "Which day did I make this purchase?"],
-    "address": ["Where is this place?", "What's the shop's address?", "Whereabouts is the store?"],
+    "subtotal price": ["What was the bill before any tax?", "Can I see the subtotal?"],
+    "amount of price paid in cash": [
+        "How much did I pay them using cash?",
+        "What amount of cash went over the counter?",
+    ],
+    "amount of change in cash": ["How much change came back to me?", "What was left over from my money?"],
+    "tax amount": ["How much went to tax?", "What tax was I charged on this?"],
+    "service charge": ["What did they bill me for the service?", "How much extra was the service?"],
+    "discounted price in total": ["How much of a discount was there?", "What did I get off the price?"],
+    "amount of price paid in credit/debit card": [
+        "How much was taken from my card?",
+        "What did I spend on the credit card?",
+    ],
+    "name of menu": ["What did I have there?", "What's the thing I bought?"],
+    "total price of menu": ["What was I charged for that item?", "How much was the dish I had?"],
+    "unit price of menu": ["What does a single one go for?", "How much were they each?"],
+    "quantity of menu": ["How many of those did I have?", "What number of them did I take?"],
+    "total count of quantity": [
+        "How many items are on the bill altogether?",
+        "How many pieces did I buy overall?",
+    ],
+    "company": [
+        "What place gave me this receipt?",
+        "Which store did I go to?",
+        "What's the name of the seller?",
+    ],
+    "date": ["When did this happen?", "What day did I buy these things?", "When is the receipt from?"],
+    "address": [
+        "Where's the shop situated?",
+        "At what address did I buy this?",
+        "How do I get to the store?",
+    ],
 }
 EVERYDAY["total"] = EVERYDAY["total price"]
+# What shop and restaurant receipts do not say, though half of it sounds as if they might.
+UNANSWERABLE = [
+    "What is the shipping cost?",
+    "How much is the late fee?",
+    "How much was the deposit?",
+    "When does the lease end?",
+    'What is the "customs duty" in the given receipt?',
+    "Who is the landlord?",
+    "What is the patient's height?",
+    "Which platform does the train leave from?",
+    "What is the student's grade?",
+    'What is the "hull number"?',
+]
 
 
 def similarity(answer: str, right: Sequence[str]) -> float:
@@ -100,6 +131,9 @@ def evaluate(pages: Sequence[QuestionedPage], model: Path = SHIPPED) -> dict[str
         shuffled = WordPage(page.width, page.height, rng.sample(page.words, len(page.words)))
         document, rule = Document([shuffled], load(model)), key_rule(shuffled)
         rows += [_scores(document, rule, known, rng) for known in page.questions]
+        if page.questions[0].question.endswith("receipt?"):
+            unsaid = [document.ask(question).text for question in UNANSWERABLE]
+            rows[-1]["declined"] = unsaid.count("") / len(unsaid)
     names = dict.fromkeys(name for row in rows for name in row)
     means = {name: 100 * np.mean([row[name] for row in rows if name in row]) for name in names}
     return {"questions": len(rows)} | {name: round(float(mean), 2) for name, mean in means.items()}

@@ -31,12 +31,12 @@ class Wording(NamedTuple):
 
     @classmethod
     def of(cls, question: str) -> "Wording":
-        question = " ".join(question.split())
+        question = " ".join(question.encode(errors="replace").decode().split())
         quote = _QUOTED.search(question)
         focus = (quote[1] or quote[2]) if quote else question
         frame = question.replace(quote[0], '"it"') if quote else question
         words = single_words(WordPage(1, 1, [Segment(focus, (0, 0, 1, 1))]))
-        return cls(tuple(word.text for word in words), tuple(frame.split()), quote is not None)
+        return cls(tuple(word.text for word in words) or (focus,), tuple(frame.split()), quote is not None)
 
 
 class Matcher:

@@ -66,6 +66,7 @@ def checked_page(data: Any) -> WordPage:
     """A caller's dict as a page, or a DataError that names the field at fault."""
     try:
         page = msgspec.convert(msgspec.to_builtins(data, enc_hook=_plain), WordPage)
+        "".join(segment.text for segment in page.words).encode()  # refuses half a surrogate pair
     except (msgspec.ValidationError, TypeError, UnicodeError) as error:
         raise DataError(f"not a page of words with boxes: {error}") from error
     if not (0 < page.width < math.inf and 0 < page.height < math.inf):

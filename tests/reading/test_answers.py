@@ -40,7 +40,7 @@ def test_an_answer_carries_its_three_steps():
 
 
 @pytest.mark.parametrize(
-    "question", ["What is the passport number?", 'What is the "Mooring"?', "Who scored?"]
+    "question", ["What is the passport number?", 'What is the "Mooring"?', "Who scored?", "____", "caf\udce9"]
 )
 def test_a_page_that_does_not_say_gives_nothing(question):
     answer = ask(as_words(FORM), question)
@@ -99,6 +99,7 @@ def test_a_page_is_read_once_until_it_changes():
 @pytest.mark.parametrize(
     ("change", "message"),
     [
+        ({"words": [{"text": "\ud800", "bbox": [0, 0, 1, 1]}]}, "surrogate"),
         ({"width": 0}, "must be positive"),
         ({"words": [{"text": "a"}]}, r"bbox.*words\[0\]"),
         ({"words": [{"text": "a", "bbox": [0, 0, float("nan"), 1]}]}, r"words\[0\].bbox"),
