@@ -1,6 +1,63 @@
 """Document layouts that look designed and obey every constraint."""
 
-from odl_sdk.errors import ConstraintError, DataError, ModelError, OdlError, UnsatisfiableError
+from collections.abc import Iterable
+from functools import cache
+from typing import TYPE_CHECKING, Any, Literal, overload
+
+from odl_sdk.constraints import Constraints, Element, Request
+from odl_sdk.errors import ConstraintError, DataError, ModelError, OdlError, UnsatisfiableError, needs_extra
+from odl_sdk.generator import Generator
 from odl_sdk.layout import Box, Layout
 
-__all__ = ["Box", "ConstraintError", "DataError", "Layout", "ModelError", "OdlError", "UnsatisfiableError"]
+if TYPE_CHECKING:
+    from odl_sdk.rendering import measure as measure
+    from odl_sdk.rendering import render as render
+
+__all__ = [
+    "Box",
+    "ConstraintError",
+    "Constraints",
+    "DataError",
+    "Element",
+    "Generator",
+    "Layout",
+    "ModelError",
+    "OdlError",
+    "UnsatisfiableError",
+    "generate",
+    "generate_batch",
+    "paginate",
+]
+
+
+@cache
+def _default() -> Generator:
+    return Generator()
+
+
+def generate(constraints: Request, **sampling: Any) -> Layout:
+    """A layout that meets every constraint, from the shipped model. See `Generator.generate`."""
+    return _default().generate(constraints, **sampling)
+
+
+@overload
+def generate_batch(requests: Iterable[Request], *, errors: Literal["raise"] = ..., **sampling: Any) -> list[Layout]: ...
+@overload
+def generate_batch(requests: Iterable[Request], *, errors: Literal["return"], **sampling: Any) -> list[Layout | OdlError]: ...
+def generate_batch(requests: Iterable[Request], *, errors: Any = "raise", **sampling: Any) -> Any:
+    """One layout a request, in order, on every core. See `Generator.generate_batch`."""
+    return _default().generate_batch(requests, errors=errors, **sampling)
+
+
+def paginate(constraints: Request, **sampling: Any) -> list[Layout]:
+    """Flows the request's elements, in order, over as many pages as they need."""
+    return _default().paginate(constraints, **sampling)
+
+
+def __getattr__(name: str) -> Any:
+    """`render` and `measure` need the render extra, so they are imported on use."""
+    if name not in ("render", "measure"):
+        raise AttributeError(f"module 'odl_sdk' has no attribute {name!r}")
+    with needs_extra("render"):
+        from odl_sdk import rendering
+    return getattr(rendering, name)

@@ -8,7 +8,7 @@
 
 namespace odl {
 
-inline constexpr int kMaxElements = 256;
+inline constexpr int kMaxElements = 256, kMaxKeepOuts = 256;
 inline constexpr int kNone = -1;
 
 // `below`, `right_of` and `smaller_than` are these with the two elements swapped.
@@ -76,6 +76,7 @@ struct Request {
   int candidates = 1;
 
   int given() const { return static_cast<int>(elements.size()); }
+  bool background(int element) const { return element != kNone && elements[element].background; }
   Box frame() const { return margin.value_or(Box{{0, 0, page[0], page[1]}}); }
 
   // Rescales a request that was filled in with the user's lengths.

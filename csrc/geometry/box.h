@@ -7,7 +7,7 @@
 namespace odl {
 
 // Lengths are scaled so that the page's longer side lies in [0.5, 1), which makes one tolerance fit all.
-inline constexpr double kTolerance = 1e-10;
+inline constexpr double kTolerance = 1e-9;
 inline constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
 // Edges, in the order they are decoded. `edge % 2` is its axis, and `axis + 2` that axis's far edge.

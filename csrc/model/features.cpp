@@ -24,6 +24,7 @@ Features::Features(const Request& request, Vocabulary vocabulary)
   for (int i = 0; i < request.given(); ++i) {
     const Element& element = request.elements[i];
     add_spec(element, i, false);
+    backgrounds_ += element.background;
     nears_.push_back(element.near ? to_tokens(*element.near, request.page) : kNoBox);
   }
   for (const Box& box : request.keep_out) {
@@ -77,22 +78,23 @@ void Features::add_spec(const Element& element, int index, bool keep_out) {
   while (!std::ranges::equal(row, std::span(specs_).subspan(spec * size, size))) ++spec;
   if (spec != spec_count() - 1) specs_.resize(specs_.size() - size);
   if (!keep_out) spec_of_.push_back(spec);
-  if (element.has_geometry()) prompt_.push_back(spec);
+  if (element.has_geometry() && !element.background) prompt_.push_back(spec);
 }
 
 void Features::observe(const Placements& placed) {
   std::array<bool, kMaxElements> done{};
   seen_.clear(), waiting_.clear(), ahead_.clear();
   for (const Placement& placement : placed) {
-    seen_.push_back({to_tokens(placement.box, request_.page), placement.category});
     if (placement.element != kNone) done[placement.element] = true;
+    if (!request_.background(placement.element))
+      seen_.push_back({to_tokens(placement.box, request_.page), placement.category});
   }
   for (const Box& box : request_.keep_out) ahead_.push_back(to_tokens(box, request_.page));
   for (int i = 0; i < request_.given(); ++i) {
-    if (done[i]) continue;
+    if (done[i] || request_.background(i)) continue;
     waiting_.push_back(i);
     const Element& element = request_.elements[i];
-    if (element.pinned() && !element.background) ahead_.push_back(to_tokens(element.pinned_box(), request_.page));
+    if (element.pinned()) ahead_.push_back(to_tokens(element.pinned_box(), request_.page));
   }
 }
 
@@ -129,7 +131,8 @@ void Features::step(std::span<float> row) const {
   }
 
   const int done = static_cast<int>(seen_.size()), waiting = static_cast<int>(waiting_.size());
-  const int least = std::max(request_.min_count - done, waiting), most = request_.max_count - done;
+  const int least = std::max(request_.min_count - backgrounds_ - done, waiting);
+  const int most = request_.max_count - backgrounds_ - done;
   const bool open = request_.max_count == kMaxElements && request_.min_count < kMaxElements;
   out.put(log_count(done), log_count(waiting), log_count(least), open ? 0 : log_count(most), open, least == most);
   out.put(log_count(left[0]), 1.0 * done / (done + least + 1), std::min(covered, 2.0));

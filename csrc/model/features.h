@@ -39,6 +39,7 @@ struct Cue {
 };
 
 // A request as the network sees it. A spec describes something that may come next, or a keep-out.
+// Backgrounds take no room, so the network is not told of them.
 class Features {
  public:
   static constexpr int kStopSpec = 0, kExtraSpec = 1;
@@ -54,6 +55,7 @@ class Features {
 
   // Takes in the page so far, which `step` and `cue` then describe.
   void observe(const Placements& placed);
+  int seen() const { return static_cast<int>(seen_.size()); }
   void step(std::span<float> row) const;
   // `next` has its category and its edges before `edge`.
   void cue(const Placement& next, int edge, Cue& cue) const;
@@ -76,6 +78,7 @@ class Features {
   std::vector<float> specs_;
   std::vector<int> spec_of_, prompt_;
   std::vector<TokenBox> nears_;
+  int backgrounds_ = 0;
 
   std::vector<Seen> seen_;
   std::vector<int> waiting_;     // given elements that are still to place

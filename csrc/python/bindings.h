@@ -37,6 +37,7 @@ inline std::vector<Box> to_boxes(const Array<double>& table) {
 void bind_geometry(py::module_& module);
 void bind_request(py::module_& module);
 void bind_training(py::module_& module);
+void bind_engines(py::module_& module);
 void bind_decoding(py::module_& module);
 
 }  // namespace odl::python

@@ -25,5 +25,6 @@ PYBIND11_MODULE(_core, module) {
   odl::python::bind_geometry(module);
   odl::python::bind_request(module);
   odl::python::bind_training(module);
-  // odl::python::bind_decoding(module);
+  odl::python::bind_engines(module);
+  odl::python::bind_decoding(module);
 }

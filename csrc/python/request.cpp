@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "model/tokens.h"
 #include "python/bindings.h"
 
 namespace odl::python {
@@ -48,6 +49,24 @@ Request make_request(int doc_type, std::array<double, 2> page, const Array<doubl
   return request;
 }
 
+// Per element: its category; x, y, width and height as tokens where exact, else kNone; the same of its
+// rough box, if it has one; and whether it is a background.
+py::list element_tokens(const Request& request) {
+  py::list rows;
+  for (const Element& element : request.elements) {
+    TokenBox exact, near{};
+    for (int k = 0; k < 4; ++k) {
+      const Interval range = k < 2 ? element.position[k] : element.size[k - 2];
+      const double page = request.page[k % 2];
+      exact[k] = range.point() ? to_token(range.lo, page) : kNone;
+      if (element.near) near[k] = to_token(k < 2 ? (*element.near)[k] : element.near->size(k - 2), page);
+    }
+    rows.append(py::make_tuple(element.category, exact, element.near ? std::optional(near) : std::nullopt,
+                               element.background));
+  }
+  return rows;
+}
+
 }  // namespace
 
 void bind_request(py::module_& module) {
@@ -67,7 +86,14 @@ void bind_request(py::module_& module) {
   py::class_<Request>(module, "Request")
       .def(py::init(&make_request), "doc_type"_a, "page"_a, "elements"_a, "count"_a, "categories"_a, "frame"_a,
            "gap"_a, "keep_out"_a, "columns"_a, "gutter"_a, "links"_a, "ordered"_a, "overlap"_a, "seed"_a = 0,
-           "temperature"_a = 1.0, "candidates"_a = 1, "rough"_a = false);
+           "temperature"_a = 1.0, "candidates"_a = 1, "rough"_a = false)
+      .def_readonly("doc_type", &Request::doc_type)
+      .def_readonly("page", &Request::page)
+      .def_readonly("min_count", &Request::min_count)
+      .def_readonly("max_count", &Request::max_count)
+      .def_readonly("categories", &Request::categories)
+      .def_readonly("ordered", &Request::ordered)
+      .def("element_tokens", &element_tokens);
 }
 
 }  // namespace odl::python

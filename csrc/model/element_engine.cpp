@@ -1,0 +1,124 @@
+#include "model/element_engine.h"
+
+#include <stdexcept>
+
+namespace odl {
+namespace {
+
+constexpr int kRank = 64, kWindow = 2 * kLandmarkRadius + 1;
+constexpr int kScores = 2 * kTokens + kLandmarks * kWindow + kEchoKinds * (kEchoRadius + 1);
+
+}  // namespace
+
+Head::Head(const Weights& weights, Vocabulary known, int size)
+    : vocabulary(known),
+      width(size),
+      spec_in(weights, {{"spec_in", width}}, known.spec_size(), true),
+      spec_out(weights, {{"spec_out", width}}, width, true),
+      step_in(weights, {{"step_in", width}}, known.step_size(), true),
+      query(weights, {{"query", kRank}}, width, true),
+      key(weights, {{"key", kRank}}, width, true),
+      category_out(weights, {{"category_out", known.categories}}, width, true),
+      category_in(weights("category_in.weight", std::size_t(known.categories) * width)) {
+  if (width % kTile) throw std::invalid_argument("its width must be a multiple of 64");
+  for (int edge = 0; edge < 4; ++edge) {
+    const std::string name = "edges." + std::to_string(edge) + ".";
+    edges.push_back({{weights, {{name + "first", width}}, width + kCueSize, true},
+                     {weights, {{name + "second", 2 * kRank}}, width, true},
+                     {weights, {{name + "code", kRank}}, 2 * kRank, true},
+                     {weights, {{name + "table", kScores}}, kRank, false}});
+  }
+}
+
+void ElementEngine::open(int index, const Request& request) {
+  rows_.resize(std::max<std::size_t>(rows_.size(), index + 1));
+  rows_[index].reset(new Row{request, Features(request, head_.vocabulary)});
+  Row& row = *rows_[index];
+  const int count = row.features.spec_count(), size = head_.vocabulary.spec_size();
+  in_.assign(count * head_.spec_in.inputs(), 0);
+  for (int i = 0; i < count; ++i) std::copy_n(&row.features.specs()[i * size], size, &in_[i * head_.spec_in.inputs()]);
+  float* hidden = head_.spec_in(in_.data(), count, a_);
+  kernels().silu(hidden, nullptr, count * head_.width, hidden);
+  head_.key(head_.spec_out(hidden, count, row.specs), count, row.keys);
+}
+
+void ElementEngine::step(std::span<const Step> steps) {
+  const int width = head_.width, stride = head_.step_in.inputs(), count = static_cast<int>(steps.size());
+  in_.resize(count * stride);
+  for (int i = 0; i < count; ++i) {
+    Features& features = rows_[steps[i].row]->features;
+    features.observe(*steps[i].placed);
+    features.step(std::span(in_).subspan(i * stride, stride));
+  }
+  const float* embeddings = head_.step_in(in_.data(), count, a_);
+
+  entry_rows_.clear(), entry_positions_.clear(), states_.clear();
+  std::vector<std::size_t> ends;
+  for (int i = 0; i < count; ++i) {
+    Row& row = *rows_[steps[i].row];
+    const auto enter = [&](int position, const float* embedding) {
+      entry_rows_.push_back(steps[i].row), entry_positions_.push_back(position);
+      states_.insert(states_.end(), embedding, embedding + width);
+    };
+    const std::vector<int>& prompt = row.features.prompt();
+    const int length = static_cast<int>(prompt.size());
+    for (int p = 0; p < length && !row.prompted; ++p) enter(p, &row.specs[prompt[p] * width]);
+    row.prompted = true;
+    enter(length + row.features.seen(), embeddings + i * width);
+    ends.push_back(states_.size());
+  }
+  backbone_.step(entry_rows_, entry_positions_, states_);
+  for (int i = 0; i < count; ++i)
+    rows_[steps[i].row]->hidden.assign(states_.data() + ends[i] - width, states_.data() + ends[i]);
+}
+
+void ElementEngine::score_options(int index, std::span<const int> options, float* logits) {
+  const Row& row = *rows_[index];
+  const float* query = head_.query(row.hidden.data(), 1, a_);
+  for (int option : options) {
+    const int spec = option == kStop ? Features::kStopSpec : row.features.spec_of(option);
+    *logits++ = kernels().dot(query, &row.keys[spec * kRank], kRank) / std::sqrt(float{kRank});
+  }
+}
+
+float* ElementEngine::context(const Row& row, int element) {
+  in_.resize(head_.width + kCueSize);
+  std::ranges::copy(row.hidden, in_.begin());
+  kernels().add(in_.data(), &row.specs[row.features.spec_of(element) * head_.width], head_.width);
+  return in_.data();
+}
+
+void ElementEngine::score_categories(int index, int element, float* logits) {
+  const Row& row = *rows_[index];
+  const float* all = head_.category_out(context(row, element), 1, a_);
+  for (int category : row.request.categories) *logits++ = all[category];
+}
+
+void ElementEngine::score_edge(int index, const Placement& next, int edge, float* logits) {
+  const Kernels& k = kernels();
+  const Row& row = *rows_[index];
+  const Head::EdgeLayers& layers = head_.edges[edge];
+  row.features.cue(next, edge, cue_);
+  float* in = context(row, next.element);
+  k.add(in, &head_.category_in[next.category * head_.width], head_.width);
+  std::ranges::copy(cue_.features, in + head_.width);
+  float* first = layers.first(in, 1, a_);
+  k.silu(first, nullptr, head_.width, first);
+  float* second = layers.second(first, 1, b_);
+  k.silu(second, nullptr, 2 * kRank, second);
+  const float* scores = layers.table(layers.code(second, 1, a_), 1, b_);
+
+  std::copy_n(scores, kTokens, logits);
+  k.add(logits + cue_.origin, scores + kTokens, kTokens - cue_.origin);
+  scores += 2 * kTokens;
+  for (int landmark : cue_.landmarks) {
+    const int start = landmark - kLandmarkRadius, from = std::max(start, 0), to = std::min(start + kWindow, kTokens);
+    if (landmark != kNone) k.add(logits + from, scores + from - start, to - from);
+    scores += kWindow;
+  }
+  for (const auto [kind, token] : cue_.echoes)
+    for (int t = std::max(token - kEchoRadius, 0); t <= std::min(token + kEchoRadius, kBins); ++t)
+      logits[t] += scores[kind * (kEchoRadius + 1) + std::abs(t - token)];
+}
+
+}  // namespace odl

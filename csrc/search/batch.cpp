@@ -1,0 +1,29 @@
+#include "search/batch.h"
+
+#include <memory>
+
+namespace odl {
+
+void Batch::work(Engine& engine, int rows) {
+  std::vector<std::unique_ptr<Search>> searches(rows);
+  std::vector<std::size_t> indices(rows);
+  std::vector<Engine::Step> steps;
+  do {
+    steps.clear();
+    for (int row = 0; row < rows; ++row) {
+      auto& search = searches[row];
+      while (!cancelled_) {
+        if (search && search->advance()) {
+          steps.push_back({row, &search->placed()});
+          break;
+        }
+        if (search) outcomes[indices[row]] = std::move(search->outcome), search.reset();
+        if ((indices[row] = next_++) >= requests.size()) break;
+        search = std::make_unique<Search>(requests[indices[row]], engine, row, masked_);
+      }
+    }
+    if (!steps.empty()) engine.step(steps);
+  } while (!steps.empty());
+}
+
+}  // namespace odl

@@ -1,0 +1,114 @@
+#include "search/draft.h"
+
+#include <numeric>
+
+namespace odl {
+namespace {
+
+// Shares of the page. Real pages have nothing smaller than the first, so the masks allow nothing smaller.
+// An element with relations holds more in reserve, because others are placed around it before it is drawn.
+constexpr std::array kDecentSize{0.006, 0.005}, kReservedSize{0.05, 0.011};
+constexpr double kVisiblyLarger = 1.15, kBarelyLarger = 1 + 1e-6;
+
+// The box, and the strip from it to the page's edge that reading order closes to others.
+Box shadow(Box box, int edge) {
+  box[edge] = edge < kRight ? -kInfinity : kInfinity;
+  return box;
+}
+
+}  // namespace
+
+Draft::Draft(const Problem& problem, const std::vector<Domain>& domains)
+    : problem_(problem),
+      request_(problem.request),
+      extra_(problem.domain(kNone)),
+      ratio_(kBarelyLarger),
+      background_room_(room_of(problem, true, 2 * kTolerance)),
+      done_(request_.given()),
+      domains_{domains} {
+  const auto enlarge = [&](Domain& domain, std::array<double, 2> size) {
+    for (int axis : {0, 1}) domain.prefer_at_least(axis, size[axis] * request_.page[axis]);
+  };
+  extra_.tighten();
+  enlarge(extra_, kDecentSize);
+  std::vector<int> all(request_.given());
+  std::iota(all.begin(), all.end(), 0);
+  for (const auto& [linked_size, ratio] : {std::pair(kReservedSize, kVisiblyLarger), std::pair(kDecentSize, kBarelyLarger)}) {
+    std::vector<Domain> roomy = domains;
+    for (int i : all) enlarge(roomy[i], problem.links_of(i).empty() ? kDecentSize : linked_size);
+    if (problem.propagate(roomy, all, ratio) != kNone) continue;
+    domains_[0] = std::move(roomy), ratio_ = ratio;
+    break;
+  }
+  double least = std::min(extra_.size[0].lo, extra_.size[1].lo);
+  for (const Domain& domain : domains_[0]) least = std::min({least, domain.size[0].lo, domain.size[1].lo});
+  spaces_.reserve(request_.max_count + 1);
+  spaces_.push_back(room_of(problem, request_.overlap, least));
+}
+
+void Draft::find_room(int element, std::vector<Domain>& parts) const {
+  parts.clear();
+  const Domain& whole = domain(element);
+  if (problem_.pinned(element)) return parts.push_back(problem_.domain(element));
+  const FreeSpace* space = request_.background(element) ? &background_room_ : &spaces_.back();
+  std::optional<FreeSpace> narrowed;
+  for (int later = element + 1; request_.ordered && element != kNone && later < request_.given(); ++later) {
+    if (!problem_.pinned(later) || !occupies(later) || !occupies(element)) continue;
+    if (!narrowed) space = &narrowed.emplace(*space);
+    for (int edge : {kRight, kBottom}) narrowed->remove(shadow(request_.elements[later].pinned_box(), edge));
+  }
+  for (const Box& room : space->rectangles())
+    if (whole.might_fit(room) && !parts.emplace_back(whole).confine(room)) parts.pop_back();
+}
+
+bool Draft::push(const Placement& next) {
+  const int element = next.element;
+  bool sound = std::ranges::none_of(placed_, [&](const Placement& other) { return problem_.breach(next, other) > 0; });
+  placed_.push_back(next);
+  if (element != kNone) done_[element] = true;
+
+  spaces_.push_back(spaces_.back());
+  if (occupies(element)) {
+    spaces_.back().remove(next.box.grown(request_.gap));
+    if (request_.ordered && element != kNone)
+      for (int edge : {kLeft, kTop}) spaces_.back().remove(shadow(next.box, edge));
+  }
+  if (!problem_.links_of(element).empty()) {
+    std::vector<Domain> narrowed = domains_.back();
+    narrowed[element] = Domain::at(next.box);
+    const bool consistent = problem_.propagate(narrowed, {element}, ratio_) == kNone;
+    if (!consistent) narrowed = domains_.back(), sound = false;
+    domains_.push_back(std::move(narrowed));
+  }
+  return sound && leaves_room();
+}
+
+// Each element still to come must fit somewhere, and all of them in the area that is left.
+bool Draft::leaves_room() {
+  if (request_.overlap) return true;
+  double area = request_.frame().area();
+  for (const Placement& placement : placed_)
+    if (occupies(placement.element) && !problem_.pinned(placement.element)) area -= placement.box.area();
+  bool plain_to_come = size() + std::ranges::count(done_, 0) < request_.min_count;
+  for (int i = 0; i < request_.given(); ++i) {
+    if (done_[i] || problem_.pinned(i) || !occupies(i)) continue;
+    if (!request_.elements[i].has_geometry() && problem_.links_of(i).empty()) {
+      plain_to_come = true;
+      continue;
+    }
+    const Domain& later = domain(i);
+    area -= std::max(later.area.lo, later.size[0].lo * later.size[1].lo);
+    if (!fits(later, spaces_.back())) return false;
+  }
+  return area >= -kSlack && (!plain_to_come || fits(extra_, spaces_.back()));
+}
+
+void Draft::cut_back(int size) {
+  for (; this->size() > size; placed_.pop_back(), spaces_.pop_back()) {
+    const int element = placed_.back().element;
+    if (element != kNone) done_[element] = false;
+    if (!problem_.links_of(element).empty()) domains_.pop_back();
+  }
+}
+
+}  // namespace odl

@@ -1,0 +1,144 @@
+#include "search/proposer.h"
+
+namespace odl {
+namespace {
+
+constexpr double kReach = 0.008;   // of the page: how far a token may miss a legal value and still stand for it
+constexpr float kOutOfTurn = 3.0f;  // logit taken from an element while one that lies over or left of it waits
+
+}  // namespace
+
+std::optional<int> Proposer::due_background() const {
+  for (int i = 0; i < request_.given(); ++i) {
+    if (!draft_.waiting(i)) continue;
+    if (request_.background(i)) return i;
+    if (request_.ordered) break;
+  }
+  return std::nullopt;
+}
+
+void Proposer::list_options() {
+  options_.clear();
+  int waiting = 0;
+  for (int i = 0; i < request_.given(); ++i)
+    if (draft_.waiting(i) && (waiting++ == 0 || !request_.ordered)) options_.push_back(i);
+
+  // A caption follows its picture at once, while the room under it is free, and never comes before it.
+  std::vector<int> ready = options_;
+  for (const auto& [caption, relation, picture] : request_.links) {
+    if (relation != Relation::kDirectlyBelow || std::ranges::count(options_, caption) == 0) continue;
+    if (!draft_.waiting(picture)) return options_.assign(1, caption);
+    std::erase(ready, caption);
+  }
+  if (!ready.empty()) options_ = ready;
+
+  const bool may_stop = waiting == 0 && draft_.size() >= request_.min_count;
+  if (draft_.size() + waiting < request_.max_count) options_.push_back(kNone);
+  if (may_stop) options_.push_back(kStop);
+}
+
+int Proposer::sample_index(int count, double temperature) {
+  distribution_.soften(temperature);
+  return distribution_.find(0, count - 1, random_.uniform());
+}
+
+int Proposer::pick() {
+  list_options();
+  const int count = static_cast<int>(options_.size());
+  if (count == 1) return options_[0];
+  float* logits = distribution_.logits(count);
+  engine_.score_options(row_, options_, logits);
+  for (int k = 0; k < count && options_[k] >= 0; ++k) {
+    const auto follows_a_waiting_one = [&](int index) {
+      const Link& link = request_.links[index];
+      return link.relation <= Relation::kAbove && link.object == options_[k] && draft_.waiting(link.subject);
+    };
+    if (std::ranges::any_of(problem_.links_of(options_[k]), follows_a_waiting_one)) logits[k] -= kOutOfTurn;
+  }
+  // Cooling these choices would skew what a page holds, so they cool later than coordinates do.
+  const double temperature = std::max(request_.temperature, std::min(2 * request_.temperature, 1.0));
+  const bool rough = options_[0] >= 0 && request_.elements[options_[0]].near;
+  const int picked = options_[sample_index(count, rough ? temperature / 3 : temperature)];
+  if (picked < 0 || !problem_.links_of(picked).empty()) return picked;
+  // Elements that are alike appear in the order they were given.
+  return *std::ranges::find_if(options_, [&](int other) {
+    return request_.elements[other] == request_.elements[picked] && problem_.links_of(other).empty();
+  });
+}
+
+int Proposer::draw_category(int element) {
+  if (element != kNone && request_.elements[element].category != kNone) return request_.elements[element].category;
+  const int count = static_cast<int>(request_.categories.size());
+  if (count == 1 || request_.background(element)) return request_.categories[0];
+  engine_.score_categories(row_, element, distribution_.logits(count));
+  return request_.categories[sample_index(count, std::max(request_.temperature, std::min(2 * request_.temperature, 1.0)))];
+}
+
+// A token is a thousandth of the page wide. If an edge to line up with lies in it, it means that edge.
+double Proposer::snapped(int token, int edge) const {
+  const double page = request_.page[edge % 2], value = page * token / kBins;
+  const auto lies_in_token = [&](double other) { return std::abs(other - value) <= 0.5001 * page / kBins; };
+  if (request_.margin && std::abs((*request_.margin)[edge] - value) <= kReach * page) return (*request_.margin)[edge];
+  for (const Placement& other : draft_.placed())
+    if (lies_in_token(other.box[edge])) return other.box[edge];
+  for (int i = 0; i < request_.given(); ++i)
+    if (problem_.pinned(i) && lies_in_token(draft_.domain(i).edge[edge].lo)) return draft_.domain(i).edge[edge].lo;
+  return value;
+}
+
+// A background goes to its rough box, or else is as large as it can be, and centred.
+double Proposer::background_edge(const Placement& placement, int edge) const {
+  if (const auto& near = request_.elements[placement.element].near) return (*near)[edge];
+  const Box frame = request_.frame();
+  if (edge >= kRight) return frame[edge];
+  return frame[edge] + (frame.size(edge) - draft_.domain(placement.element).size[edge].hi) / 2;
+}
+
+double Proposer::draw_edge(Proposal& proposal, int edge, bool settled) {
+  const Placement& next = proposal.placement;
+  if (mask_.forced()) return mask_.nearest(0);
+  const int axis = edge % 2;
+  const Grid grid = axis == 0 ? parts_[0].grid : Grid{};
+  double wanted;
+  if (request_.background(next.element)) {
+    wanted = background_edge(next, edge);
+  } else {
+    engine_.score_edge(row_, next, edge, distribution_.logits(kTokens));
+    const bool median = settled && next.element != kNone && request_.elements[next.element].near;
+    distribution_.soften(median ? 1 : request_.temperature);
+    const double page = request_.page[axis], reach = std::max(kReach * page + request_.gap, grid.pitch / 2);
+    const auto [token, mass] = mask_.choose(distribution_, page, reach, median ? 0.5 : random_.uniform());
+    // A short heading widens to its column; that is no strain.
+    if (edge != kRight || grid.pitch == 0) proposal.strain -= std::log(std::max(mass, 1e-9));
+    wanted = snapped(token, edge);
+  }
+  return mask_.nearest(grid.nearest(wanted, grid.origin(edge)));
+}
+
+std::optional<Proposer::Proposal> Proposer::draw(int element, Masks masks, bool settled) {
+  if (masks == Masks::kAll) draft_.find_room(element, parts_);
+  if (masks == Masks::kOwn) parts_.assign(1, draft_.first_domain(element));
+  if (parts_.empty()) return std::nullopt;
+  Proposal proposal{{element, draw_category(element), {}}};
+  Box& box = proposal.placement.box;
+  if (problem_.pinned(element)) return box = request_.elements[element].pinned_box(), proposal;
+
+  for (int edge = 0; edge < 4; ++edge) {
+    mask_.clear();
+    for (const Domain& part : parts_) mask_.allow(part.edge[edge]);
+    mask_.close();
+    if (mask_.empty()) return std::nullopt;
+    box[edge] = draw_edge(proposal, edge, settled);
+    if (edge == kBottom) break;
+    std::size_t kept = 0;
+    for (Domain& part : parts_) {
+      if (part.edge[edge].distance(box[edge]) > kTolerance) continue;
+      part.edge[edge] = Interval::at(box[edge]);
+      if (part.tighten()) parts_[kept++] = part;
+    }
+    parts_.resize(kept);
+  }
+  return proposal;
+}
+
+}  // namespace odl

@@ -1,0 +1,54 @@
+#pragma once
+
+#include "search/draft.h"
+#include "search/engine.h"
+#include "search/random.h"
+#include "search/sampling.h"
+
+namespace odl {
+
+// Draws the next element of a draft from an engine's logits, under the masks.
+class Proposer {
+ public:
+  enum class Masks {
+    kAll,
+    kOwn,  // only the element's own domain: what the model wishes for, whatever is in the way
+  };
+
+  struct Proposal {
+    Placement placement;
+    double strain = 0;  // minus the log of the probability that the masks left to the model
+  };
+
+  Proposer(const Problem& problem, const Draft& draft, Engine& engine, int row, Random& random)
+      : problem_(problem), request_(problem.request), draft_(draft), engine_(engine), row_(row), random_(random) {}
+
+  // The background that comes next, if one does. The model has no say in those.
+  std::optional<int> due_background() const;
+  // A given element, kNone to add one, or kStop.
+  int pick();
+  // With `settled`, an element that has a rough box takes the middle of its distribution, not a sample.
+  std::optional<Proposal> draw(int element, Masks masks, bool settled);
+
+ private:
+  void list_options();
+  int sample_index(int count, double temperature);
+  int draw_category(int element);
+  double draw_edge(Proposal& proposal, int edge, bool settled);
+  double background_edge(const Placement& placement, int edge) const;
+  double snapped(int token, int edge) const;
+
+  const Problem& problem_;
+  const Request& request_;
+  const Draft& draft_;
+  Engine& engine_;
+  int row_;
+  Random& random_;
+
+  std::vector<int> options_;
+  std::vector<Domain> parts_;
+  Distribution distribution_;
+  Mask mask_;
+};
+
+}  // namespace odl

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <variant>
+
+#include "search/proposer.h"
+
+namespace odl {
+
+using Outcome = std::variant<Placements, Failure>;
+
+// The search for one request's layout, paused wherever it needs the engine to step.
+// Its budgets count steps, never time, so the seed alone decides the outcome.
+class Search {
+ public:
+  // `masked` false gives the model's own pages, with no masks, repair or check: a baseline for evaluation.
+  Search(const Request& request, Engine& engine, int row, bool masked);
+
+  // Runs until the engine must step to `placed()`, which is true, or until there is an `outcome`.
+  bool advance();
+  const Placements& placed() const { return draft_->placed(); }
+
+  Outcome outcome;
+
+ private:
+  void begin_attempt();
+  bool extend();
+  bool roll_back();
+  void force(int element);
+  bool end_attempt();
+
+  const Request& request_;
+  const bool masked_;
+  Problem problem_;
+  std::vector<Domain> domains_;
+  Random random_;
+  std::optional<Draft> draft_;
+  std::optional<Proposer> proposer_;
+  bool stepped_ = false;
+
+  // This attempt.
+  std::vector<double> strains_;
+  int spare_steps_ = 0, deepest_ = 0, retreat_ = 0;
+
+  // All attempts.
+  int attempts_ = 0, found_ = 0;
+  std::int64_t work_ = 0;
+  double best_ = -kInfinity;
+};
+
+}  // namespace odl
