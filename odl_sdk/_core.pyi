@@ -105,6 +105,10 @@ class _Scorer(Protocol):
 class ForeignEngine(Engine):
     def __init__(self, scorer: _Scorer, /) -> None: ...
 
+class TimedEngine(Engine):
+    seconds: float
+    def __init__(self, inner: Engine, /) -> None: ...
+
 class Failure:
     reason: str
     elements: list[int]

@@ -14,7 +14,7 @@ PARENTS: dict[str, str] = {name: parent for parent, names in FAMILIES.items() fo
 # Parts of names that other label sets use, most telling first: "figure_caption" is a caption.
 _CLUES: dict[str, tuple[str, ...]] = {
     "caption": ("caption", "legend", "credit"),
-    "furniture": ("header", "footer", "page_n", "pagen", "folio", "masthead", "running"),
+    "furniture": ("header", "footer", "page_n", "pagen", "folio", "masthead", "running", "separator"),
     "title": ("title", "head", "kicker"),
     "table": ("table",),
     "formula": ("formula", "equation", "math"),

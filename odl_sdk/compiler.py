@@ -34,8 +34,8 @@ def _ranges(element: Element) -> tuple[float, ...]:
     ranges: tuple[float, ...] = ()
     for field, value in zip(_RANGED, values, strict=True):
         ranges += bounds(value)
-        if ranges[-2] > ranges[-1]:
-            raise ConstraintError(f"elements: {field} of {element.id!r}: its minimum is above its maximum")
+        if ranges[-2] > ranges[-1] or (ranges[-1] == 0 and field not in ("x", "y")):
+            raise ConstraintError(f"elements: {field} of {element.id!r}: the range {list(ranges[-2:])} is empty")
     return ranges
 
 
@@ -43,8 +43,8 @@ def _count(constraints: Constraints) -> tuple[int, int]:
     given = len(constraints.elements)
     count = constraints.count or given or "auto"
     least, most = bounds(None if isinstance(count, str) else count)
-    if least > min(most, MAX_ELEMENTS):
-        raise ConstraintError(f"count: its minimum is above its maximum, which is at most {MAX_ELEMENTS}")
+    if max(least, 1) > most:
+        raise ConstraintError(f"count: the range {[least, most]} allows no page")
     if most < given:
         raise ConstraintError(f"count: at most {most} elements are allowed, but {given} are given")
     return int(max(least, given, 1)), int(min(most, MAX_ELEMENTS))

@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Mapping
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, TypeVar
 
 import msgspec
 import numpy as np
@@ -26,6 +26,10 @@ LeastArea = Annotated[float, Meta(ge=0, le=_MAX_LENGTH**2)]
 Count = Annotated[int, Meta(ge=1, le=MAX_ELEMENTS)]
 Name = Annotated[str, Meta(max_length=1024)]
 Rectangle = tuple[Position, Position, Size, Size]
+# Not fixed-length tuples: in a union with a bounded number, those crash msgspec 0.23's garbage collection.
+_T = TypeVar("_T")
+Pair = Annotated[tuple[_T, ...], Meta(min_length=2, max_length=2)]
+Sides = Annotated[tuple[Distance, ...], Meta(min_length=4, max_length=4)]
 
 RELATIONS = (
     *("above", "below", "left_of", "right_of", "directly_below", "larger_than", "smaller_than"),
@@ -53,11 +57,11 @@ class Element(msgspec.Struct, kw_only=True, forbid_unknown_fields=True, omit_def
 
     id: Name | None = None
     category: Name | None = None
-    x: Position | tuple[Position | None, Position | None] | None = None
-    y: Position | tuple[Position | None, Position | None] | None = None
-    width: Size | tuple[Distance | None, Size | None] | None = None
-    height: Size | tuple[Distance | None, Size | None] | None = None
-    area: Area | tuple[LeastArea | None, Area | None] | None = None
+    x: Position | Pair[Position | None] | None = None
+    y: Position | Pair[Position | None] | None = None
+    width: Size | Pair[Distance | None] | None = None
+    height: Size | Pair[Distance | None] | None = None
+    area: Area | Pair[LeastArea | None] | None = None
     aspect: Annotated[float, Meta(ge=1e-6, le=1e6)] | None = None
     near: Rectangle | None = None
     background: bool = False
@@ -67,12 +71,12 @@ class Constraints(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True
     """What a page must be like. What is given is kept exactly; what is left out is generated."""
 
     doc_type: Name
-    page: Name | tuple[PageSide, PageSide] | None = None
+    page: Name | Pair[PageSide] | None = None
     elements: list[Element | Name] = []
-    count: Count | tuple[Annotated[int, Meta(ge=0)] | None, Count | None] | Literal["auto"] | None = None
+    count: Count | Pair[Annotated[int, Meta(ge=0, le=MAX_ELEMENTS)] | None] | Literal["auto"] | None = None
     categories: Annotated[list[Name], Meta(min_length=1)] | None = None
     ordered: bool = False
-    margin: Distance | tuple[Distance, Distance, Distance, Distance] | None = None
+    margin: Distance | Sides | None = None
     gap: Distance = 0.0
     keep_out: list[Rectangle] = []
     columns: Annotated[int, Meta(ge=1, le=64)] | None = None
@@ -188,7 +192,7 @@ def _check_relations(constraints: Constraints, ids: set[str]) -> None:
         constraints.relations[index] = subject, relation, other
 
 
-def bounds(value: float | tuple[float | None, float | None] | None) -> tuple[float, float]:
+def bounds(value: float | tuple[float | None, ...] | None) -> tuple[float, float]:
     """The least and the most that a field allows."""
     low, high = value if isinstance(value, tuple) else (value, value)
     return -math.inf if low is None else low, math.inf if high is None else high

@@ -1,4 +1,6 @@
 // The C++ engines for Python, and Python's backbones and engines for C++.
+#include <chrono>
+
 #include "model/element_engine.h"
 #include "model/transformer.h"
 #include "python/bindings.h"
@@ -88,6 +90,35 @@ class ForeignEngine final : public Engine {
   std::vector<const Request*> requests_;
 };
 
+// Counts the time spent in another engine, so that benchmarks can tell it from the decoder's.
+class TimedEngine final : public Engine {
+ public:
+  explicit TimedEngine(Engine& inner) : inner_(inner) {}
+
+  void open(int row, const Request& request) override { timed([&] { inner_.open(row, request); }); }
+  void step(std::span<const Step> steps) override { timed([&] { inner_.step(steps); }); }
+  void score_options(int row, std::span<const int> options, float* logits) override {
+    timed([&] { inner_.score_options(row, options, logits); });
+  }
+  void score_categories(int row, int element, float* logits) override {
+    timed([&] { inner_.score_categories(row, element, logits); });
+  }
+  void score_edge(int row, const Placement& next, int edge, float* logits) override {
+    timed([&] { inner_.score_edge(row, next, edge, logits); });
+  }
+
+  double seconds = 0;
+
+ private:
+  void timed(auto call) {
+    const auto start = std::chrono::steady_clock::now();
+    call();
+    seconds += std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  }
+
+  Engine& inner_;
+};
+
 }  // namespace
 
 void bind_engines(py::module_& module) {
@@ -108,6 +139,9 @@ void bind_engines(py::module_& module) {
   py::class_<ElementEngine, Engine>(module, "ElementEngine")
       .def(py::init<const Head&, Backbone&>(), py::keep_alive<1, 2>(), py::keep_alive<1, 3>());
   py::class_<ForeignEngine, Engine>(module, "ForeignEngine").def(py::init<py::object>());
+  py::class_<TimedEngine, Engine>(module, "TimedEngine")
+      .def(py::init<Engine&>(), py::keep_alive<1, 2>())
+      .def_readonly("seconds", &TimedEngine::seconds);
 }
 
 }  // namespace odl::python
