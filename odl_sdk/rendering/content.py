@@ -24,7 +24,9 @@ BULLET = "\u2022"
 ITEM_GAP = 0.3
 PARAGRAPH_GAP = 0.6
 # Word processors leave these in text: invisible marks, and spaces and hyphens that few fonts have.
-_PLAINER = str.maketrans("\u2002\u2003\u2009\u200a\u202f\u2010\u2011", "    \u00a0--", "\u00ad\u200b\u2060\ufeff")
+_PLAINER = str.maketrans(
+    "\u2002\u2003\u2009\u200a\u202f\u2010\u2011", "    \u00a0--", "\u00ad\u200b\u2060\ufeff"
+)
 _MARKER = re.compile(r"(?:[-*\u2022]|(\(?\d{1,3}[.)]|\(?[a-zA-Z]\))) +(?=\S)")
 _SENTENCE_END = re.compile(r"(?<=[.!?]) +|(?<=\u3002)")
 T = TypeVar("T")

@@ -5,29 +5,27 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from random import Random
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 from odl_sdk.files import replacing
+from odl_sdk.generator import Generator
 from odl_sdk.layout import Layout
 from odl_sdk.rendering.compose import typeset_page
 from odl_sdk.rendering.filler import Filler
+from odl_sdk.rendering.fonts import family
 from odl_sdk.rendering.formats.png import raster
 from odl_sdk.rendering.marks import Text
 from odl_sdk.rendering.theme import Style, points_per_unit, theme_for
+from odl_sdk.seeds import row_seed
 from odl_sdk.synthesis.labels import PageLabels, regions_of
 from odl_sdk.synthesis.styles import FONTS, varied
-
-if TYPE_CHECKING:
-    from odl_sdk.generator import Generator
 
 _LEAST_TYPE_PIXELS = 2.5
 _ENCODINGS: dict[str, dict[str, Any]] = {"png": {"compress_level": 1}, "jpg": {"quality": 92}}
 
 
 @cache
-def _generator(model: str | None) -> "Generator":
-    from odl_sdk.generator import Generator
-
+def _generator(model: str | None) -> Generator:
     return Generator(model, threads=1)
 
 
@@ -48,10 +46,19 @@ class Synthesiser:
 
     def __call__(self, index: int, seed: int) -> PageLabels:
         """The same index and seed give the same page, in any process and any order."""
+        return self.draw(self._layout(index, seed), index)
+
+    def check(self) -> None:
+        """Raises, before anything is written, if the fonts, the model or the request are at fault."""
+        for font in self.fonts:
+            family(font)
+        self._layout(0, 0)
+
+    def _layout(self, index: int, seed: int) -> Layout:
         generator = _generator(self.model)
         doc_types = sorted(generator.doc_types)
         request = {"doc_type": doc_types[index % len(doc_types)], **self.request}
-        return self.draw(generator.generate(request, seed=Random(f"{seed} {index}").getrandbits(53)), index)
+        return generator.generate(request, seed=row_seed(seed, index))
 
     def draw(self, layout: Layout, index: int) -> PageLabels:
         """Renders any layout as `images/INDEX`, whole or not at all."""
