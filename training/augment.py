@@ -106,7 +106,7 @@ def recounted(sheet: Sheet, vocabulary: Sequence[str], strength: float, rng: Rng
         sheet = sheet.keeping(body)
     if fewer < 0.2:
         sheet = merged(sheet, rng)
-    elif crowd < 0.025:
+    elif crowd < 0.045 and sheet.sizes.prod(1).sum() > 0.35:
         sheet = split(sheet, min(round(24 * 12 ** rng.random()), _core.MAX_ELEMENTS), rng)
     elif more < 0.12:
         sheet = split(sheet, min(round(len(sheet) * rng.uniform(1.1, 1.8)), _core.MAX_ELEMENTS), rng)

@@ -25,6 +25,7 @@ class Source:
     share: float
     augment: float = 0.0
     rough: bool = False
+    framed: bool = False  # its pages answer only requests that give a margin
 
     @classmethod
     def of(cls, sheets: Sequence[Sheet], share: float, rough: bool = False) -> "Source":
@@ -84,7 +85,7 @@ def training_batch(sources: Sequence[Source], config: ModelConfig, positions: in
         # Left to decide what a page holds, the model should follow the real pages.
         if task in ("c_to_sp", "mixed") or rng.random() < 0.3:
             sheet = augment.recounted(sheet, config.categories, source.augment, rng)
-        positions -= add_example(examples, config, sheet, task, rng, overlap=overlap, rough=source.rough)
+        positions -= add_example(examples, config, sheet, task, rng, source.framed, overlap=overlap, rough=source.rough)
     return to_batch(examples)
 
 

@@ -23,7 +23,7 @@ from odl_sdk.training.rule_made import compose
 from odl_sdk.training.sheet import Sheet
 from odl_sdk.training.vocabulary import by_type, usual_for
 
-COARSE_STEPS, FINE_STEPS = 1000, 14000
+COARSE_STEPS, FINE_STEPS = 1000, 11500
 
 # Each source's share of the pages drawn in the coarse and in the fine stage.
 SHARES = {
@@ -44,6 +44,8 @@ SHARES = {
     "kb_workshop": (0.1, 0.05),
 }
 RULE_MADE_SHARES = {"newspaper": (5, 2.2), "magazine": (5, 2.5)}
+# These show only what a request with a margin asks for: a tidy page that reaches it.
+FRAMED_SHARES = {"slide": (0, 3), "report": (0, 1), "textbook": (0, 0.5), "exam": (0, 0.3), "manual": (0, 0.3)}
 # The pages that say what is usual for a type, where the rest are old or oddly labelled.
 EXEMPLARS = {"newspaper": "pdfmag_piratske_listy", "slide": "open_slides"}
 
@@ -70,7 +72,10 @@ def stage_sources(pages: Sequence[Page], stage: int) -> list[Source]:
         if SHARES[page.source][stage] and (sheet := Sheet.of(page)):
             sheets[page.source].append(sheet)
     real = [Source.of(group, SHARES[name][stage], name == "publaynet_train128") for name, group in sheets.items()]
-    return real + [Source(partial(compose, name), share[stage], 0.2) for name, share in RULE_MADE_SHARES.items()]
+    return real + [
+        Source(partial(compose, name), share[stage], 0.2, framed=name in FRAMED_SHARES)
+        for name, share in (RULE_MADE_SHARES | FRAMED_SHARES).items()
+    ]
 
 
 def main() -> None:

@@ -1,4 +1,4 @@
-"""Rule-made newspaper and magazine pages: stories on a column grid, to eke out the few real modern ones."""
+"""Rule-made pages on a column grid, which eke out the few real pages that are modern and tidy."""
 
 import numpy as np
 
@@ -69,7 +69,57 @@ class _Compositor:
             self.story(first, span, top, bottom)
 
 
-def compose(doc_type: str, rng: Rng) -> Sheet:
+def _slide(rng: Rng) -> Sheet:
+    """A title over rows of equal cards."""
+    columns = int(rng.choice([1, 2, 2, 2, 3, 3, 4]))
+    page = _Compositor(columns, rng)
+    page.gap, bottom = rng.uniform(0.025, 0.05), 0.93
+    top = page.put("title", 0, columns, 0.07, rng.uniform(0.09, 0.16))
+    note, note_height = rng.choice(["none", "over", "under"], p=[0.45, 0.25, 0.3]), rng.uniform(0.07, 0.2)
+    if note == "over":
+        top = page.put("text", 0, columns, top, note_height)
+    if note == "under":
+        bottom -= note_height + page.gap
+        page.put("text", 0, columns, bottom + page.gap, note_height)
+    rows = 2 if columns > 1 and rng.random() < 0.15 else 1
+    height = (bottom - top + page.gap) / rows - page.gap
+    kinds = rng.choice(["text", "text", "list", "image", "image", "chart", "chart", "table", "diagram"], columns)
+    kinds = kinds if rng.random() < 0.55 else kinds[:1].repeat(columns)
+    headed, captioned = (rng.random(2) < 0.25) & (rows == 1)
+    for row, column in np.ndindex(rows, columns):
+        start = top + row * (height + page.gap)
+        end = start + height
+        if headed:
+            start = page.put("heading", column, 1, start, 0.06)
+        if captioned and kinds[column] not in ("text", "list"):
+            page.put("caption", column, 1, end - 0.045, 0.045)
+            end -= 0.06
+        page.put(kinds[column].item(), column, 1, start, end - start)
+    return Sheet("slide", rng.choice([16 / 9, 16 / 9, 4 / 3]), np.array(page.boxes), page.categories).reordered()
+
+
+def _article(doc_type: str, rng: Rng) -> Sheet:
+    """Sections of prose with pictures and tables, down one or two columns."""
+    columns = int(rng.choice([1, 1, 2]))
+    page = _Compositor(columns, rng)
+    start = page.put("title", 0, columns, 0.07, page.line * rng.uniform(2, 4)) if rng.random() < 0.6 else 0.07
+    for column in range(columns):
+        top = start
+        for share in rng.dirichlet(np.full(rng.integers(2, 7), 6)):
+            end = top + share * (0.93 + page.gap - start) - page.gap
+            kind = rng.choice(["text", "list", "image", "table", "chart"], p=[0.62, 0.1, 0.13, 0.1, 0.05]).item()
+            if end - top < 6 * page.line:
+                page.put("text", column, 1, top, max(end - top, 1e-3))
+            elif kind in ("text", "list") or rng.random() < 0.3:
+                top = page.put("heading", column, 1, top, 1.4 * page.line) if rng.random() < 0.4 else top
+                page.put(kind, column, 1, top, end - top)
+            else:
+                page.put("caption", column, 1, page.put(kind, column, 1, top, end - top - page.line - page.gap), page.line)
+            top = end + page.gap
+    return Sheet(doc_type, rng.choice([0.707, 0.773]), np.array(page.boxes), page.categories)
+
+
+def _stories(doc_type: str, rng: Rng) -> Sheet:
     newspaper = doc_type == "newspaper"
     columns = int(rng.choice([4, 5, 5, 6, 6, 7] if newspaper else [1, 2, 2, 2, 3, 3]))
     aspect = rng.choice([0.707, 0.649, rng.uniform(0.55, 0.8)] if newspaper else [0.707, rng.uniform(0.68, 0.8)])
@@ -85,3 +135,9 @@ def compose(doc_type: str, rng: Rng) -> Sheet:
         page.put("footer", 0, columns, bottom + page.gap / 2, 0.8 * page.line)
     sheet = Sheet(doc_type, float(aspect), np.clip(page.boxes, 0, 1), page.categories)
     return sheet.reordered().keeping(list(range(min(len(sheet), _core.MAX_ELEMENTS))))
+
+
+def compose(doc_type: str, rng: Rng) -> Sheet:
+    if doc_type == "slide":
+        return _slide(rng)
+    return _stories(doc_type, rng) if doc_type in ("newspaper", "magazine") else _article(doc_type, rng)

@@ -73,15 +73,15 @@ def _links(boxes: Floats, rng: Rng) -> list[tuple[int, _core.Relation, int]]:
 
 
 def add_example(
-    examples: _core.Examples, config: ModelConfig, sheet: Sheet, task: str, rng: Rng, **flags: bool
+    examples: _core.Examples, config: ModelConfig, sheet: Sheet, task: str, rng: Rng, framed: bool = False, **flags: bool
 ) -> int:
     """Adds `sheet` as an answer to a random request of `task`, and returns about how many positions that takes.
 
-    `flags` are the request's `overlap` and `rough`.
+    With `framed`, the request always has a margin. `flags` are the request's `overlap` and `rough`.
     """
-    extra = (rng.random(5) < (0.35 if task == "mixed" else 0.04)).tolist()
+    extra = (rng.random(5) < (0.35 if task == "mixed" or framed else np.array([0.1, *[0.03] * 4]))).tolist()
     page: dict[str, Any] = {"frame": None, "gap": 0.0, "keep_out": [], "columns": 0, "gutter": 0.0}
-    if extra[0]:
+    if extra[0] or framed:
         sheet, page["frame"] = _with_margin(sheet, rng)
     if extra[1] and len(spaced := sheet.trimmed(gap := rng.uniform(0.003, 0.025))) == len(sheet):
         sheet, page["gap"] = spaced, gap
@@ -122,7 +122,7 @@ def add_example(
         doc_type=list(config.doc_types).index(sheet.doc_type),
         page=(sheet.aspect, 1.0),
         elements=rows[listed],
-        count=_count(count, len(listed), rng),
+        count=_count(count, len(listed), rng) if _is_full(sheet) else (count, count),
         categories=_allowed(config, sheet.doc_type, categories, rng),
         links=_links(boxes[listed], rng) if extra[4] and len(listed) > 1 else [],
         ordered=ordered,
@@ -131,6 +131,13 @@ def add_example(
     )
     examples.add(request, element_of.tolist(), categories, boxes)
     return count + 1 + (0 if task in ("u_cond", "c_to_sp") else len(listed))
+
+
+def _is_full(sheet: Sheet) -> bool:
+    """Left to choose the count, the model should fill the page, not imitate the last page of a chapter."""
+    body = sheet.boxes[np.logical_not(sheet.of_family("furniture"))]
+    covered = (body[:, 2:] - body[:, :2]).prod(1).sum()
+    return bool(2 <= len(body) <= 90 and covered > 0.25 and body[:, 3].max() - body[:, 1].min() > 0.65)
 
 
 def _count(count: int, given: int, rng: Rng) -> tuple[int, int]:
