@@ -8,7 +8,7 @@ import msgspec
 
 from odl_sdk import _core
 from odl_sdk.errors import ModelError, unknown_name
-from odl_sdk.model_folder import WEIGHTS, ModelConfig, read_weights
+from odl_sdk.model_folder import WEIGHTS, ModelConfig, read_config, read_weights
 
 DEVICES = ("cpu",)
 
@@ -32,3 +32,12 @@ def load_engines(folder: Path, config: ModelConfig, device: str) -> Engines:
     except ValueError as error:
         raise ModelError(f"{folder / WEIGHTS} cannot be used: {error}") from error
     return Engines(lambda: _core.ElementEngine(head, _core.CpuBackbone(transformer)), rows=16)
+
+
+def why_missing(device: str, folder: Path) -> str | None:
+    """Why the model in `folder` cannot run on `device`, or None if it can."""
+    try:
+        load_engines(folder, read_config(folder), device).make()
+    except ModelError as error:
+        return str(error)
+    return None
