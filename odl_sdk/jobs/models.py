@@ -33,7 +33,7 @@ class JobModel:
     fingerprint: str
 
     @classmethod
-    def named(cls, name: str | None) -> "JobModel":
+    def named(cls, name: str | None = None) -> "JobModel":
         if name and Path(name).exists():
             name = str(Path(name).resolve())
         return cls(name, _fingerprint_of(locate(name)))

@@ -1,14 +1,13 @@
 """The worker that turns a row's number and the job's seed into an image file and its labels."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
-from functools import cache
+from dataclasses import dataclass, field
 from pathlib import Path
 from random import Random
 from typing import Any, Literal
 
 from odl_sdk.files import replacing
-from odl_sdk.generator import Generator
+from odl_sdk.jobs.models import JobModel
 from odl_sdk.layout import Layout
 from odl_sdk.rendering.compose import typeset_page
 from odl_sdk.rendering.filler import Filler
@@ -24,11 +23,6 @@ _LEAST_TYPE_PIXELS = 2.5
 _ENCODINGS: dict[str, dict[str, Any]] = {"png": {"compress_level": 1}, "jpg": {"quality": 92}}
 
 
-@cache
-def _generator(model: str | None) -> Generator:
-    return Generator(model, threads=1)
-
-
 @dataclass(frozen=True)
 class Synthesiser:
     """Holds only settings, so it pickles; each process loads the model on first use.
@@ -42,7 +36,7 @@ class Synthesiser:
     words: bool = False
     image_format: Literal["png", "jpg"] = "png"
     fonts: tuple[str, ...] = FONTS
-    model: str | None = None
+    model: JobModel = field(default_factory=JobModel.named)
 
     def __call__(self, index: int, seed: int) -> PageLabels:
         """The same index and seed give the same page, in any process and any order."""
@@ -55,7 +49,7 @@ class Synthesiser:
         self._layout(0, 0)
 
     def _layout(self, index: int, seed: int) -> Layout:
-        generator = _generator(self.model)
+        generator = self.model.load()
         doc_types = sorted(generator.doc_types)
         request = {"doc_type": doc_types[index % len(doc_types)], **self.request}
         return generator.generate(request, seed=row_seed(seed, index))
