@@ -7,7 +7,7 @@ from pathlib import Path
 import msgspec
 
 from odl_sdk import _core
-from odl_sdk.errors import ModelError, unknown_name
+from odl_sdk.errors import ModelError, needs_extra, unknown_name
 from odl_sdk.model_folder import WEIGHTS, ModelConfig, read_config, read_weights
 
 DEVICES = ("cpu",)
@@ -24,6 +24,10 @@ class Engines:
 def load_engines(folder: Path, config: ModelConfig, device: str) -> Engines:
     if device not in DEVICES:
         raise ModelError(unknown_name("device", str(device), DEVICES))
+    if config.kind == "language":
+        with needs_extra("language", ModelError):
+            from odl_sdk.engines.language import language_engines
+        return Engines(language_engines(folder, config, device), rows=1)
     weights = read_weights(folder)
     try:
         head = _core.Head(weights, len(config.categories), len(config.doc_types), config.shape.width)
