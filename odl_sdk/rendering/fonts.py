@@ -64,6 +64,7 @@ class Face:
         self._outlines = ImageFont.truetype(io.BytesIO(data), _EM, layout_engine=ImageFont.Layout.BASIC)
         family, variant = (name or "" for name in self._outlines.getname())
         self.name = family
+        self.bundled = office_name is not None
         self.office_name = office_name or family
         self.bold = "Bold" in variant
         self.italic = "Italic" in variant or "Oblique" in variant

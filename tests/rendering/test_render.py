@@ -1,7 +1,9 @@
 import io
 import random
+import re
 import shutil
 import subprocess
+from base64 import b64decode
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -9,6 +11,7 @@ import numpy as np
 import pypdfium2
 import pytest
 import reportlab
+from fontTools.ttLib import TTFont
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from lxml import html
@@ -192,6 +195,9 @@ def test_users_give_fonts_and_colours(tmp_path):
     vera = Path(reportlab.__file__).parent / "fonts" / "Vera.ttf"
     style = {"font": vera, "paper": "navy", "ink": "#ff0000", "size": 14}
     render(ARTICLE, tmp_path / "a.pdf", {"body": "Plain words"}, style=style)
+    render(ARTICLE, tmp_path / "a.html", {"body": "Plain words"}, style=style)
+    embedded = re.search(r"base64,([^)]+)", (tmp_path / "a.html").read_text())[1]
+    assert set(map(chr, TTFont(io.BytesIO(b64decode(embedded))).getBestCmap())) == set("Plain words")
     assert b"BitstreamVeraSans" in (tmp_path / "a.pdf").read_bytes()
     image = np.asarray(pypdfium2.PdfDocument(tmp_path / "a.pdf")[0].render(scale=3).to_pil())
     assert tuple(image[5, 5]) == (0, 0, 128) and red_in(image).any()

@@ -55,6 +55,15 @@ def _ring(phrases: Phrases, frame: Rect, theme: Theme) -> list[Mark]:
 
 
 def chart(phrases: Phrases, frame: Rect, theme: Theme) -> list[Mark]:
+    """A bar, line or ring chart; in a tall frame, up to three of them."""
+    panels = max(1, min(3, int(frame.height / frame.width + 0.9)))
+    gap = 0.06 * frame.height / panels
+    height = (frame.height + gap) / panels - gap
+    frames = (frame._replace(y=frame.y + row * (height + gap), height=height) for row in range(panels))
+    return [mark for panel in frames for mark in _panel(phrases, panel, theme)]
+
+
+def _panel(phrases: Phrases, frame: Rect, theme: Theme) -> list[Mark]:
     random, type = phrases.random, _label_type(frame, theme)
     if 1.2 < frame.width / frame.height < 1.9 and random.random() < 0.35:
         return _ring(phrases, frame, theme)

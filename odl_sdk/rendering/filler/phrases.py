@@ -30,6 +30,7 @@ class Phrases:
 
     def __init__(self, doc_type: str, random: Random) -> None:
         self.random = random
+        self.shown: set[str] = set()  # The page's headlines so far.
         self._grammar = _grammar(_TOPICS.get(doc_type.lower(), "business"))
         self._decks: dict[str, list[str]] = {}
 

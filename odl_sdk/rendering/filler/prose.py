@@ -11,6 +11,7 @@ from odl_sdk.rendering.marks import Paragraph, Rect, Text, Type
 from odl_sdk.rendering.text import centred, fit_text, line_height, set_text, wrap
 
 _LEAST_SIZE = 1.0
+_PARAGRAPH_GAP = 0.5  # In lines.
 
 
 def _lines_in(frame: Rect, type: Type) -> float:
@@ -64,17 +65,18 @@ def running_text(
     phrases: Phrases, frame: Rect, type: Type, opening: str = "sentence", then: str = "sentence"
 ) -> Text | None:
     """Paragraphs that fill the frame and begin with a phrase of the kind `opening`."""
-    type, left = _flush(frame, type)
+    type, whole = _flush(frame, type)
     paragraphs: list[Paragraph] = []
-    while left > 0:
-        lines = left if left <= 14 else phrases.random.randint(5, min(12, left - 4))
+    left = float(whole)
+    while left >= 1:
+        lines = int(left) if left < 15 else phrases.random.randint(5, min(12, int(left) - 5))
         words, used = _fullest(
             phrases, (then if paragraphs else opening, then), type.face, frame.width / type.size, lines
         )
         if not words:
             break
-        paragraphs.append(Paragraph(words))
-        left -= used if lines < left else left
+        paragraphs.append(Paragraph(words, "", _PARAGRAPH_GAP * type.leading))
+        left -= used + _PARAGRAPH_GAP if lines + 1 < left else left
     return set_text(paragraphs, frame, type) if paragraphs else _scrap(phrases, frame, type)
 
 
@@ -113,11 +115,12 @@ def display_line(phrases: Phrases, frame: Rect, type: Type, write: Callable[[], 
         for lines in range(max(1, most - 1), most + 2):
             tallest = min(type.size, frame.height / (ink + type.leading * (lines - 1)))
             size = min(tallest, frame.width * lines / length * (1 if lines == 1 else 0.85))
-            score = length * size**3 / lines**0.3
+            score = length * size**3 / lines**0.3 * (0.3 if words in phrases.shown else 1)
             if score > best_score:
                 best, best_score = (words, size), score
     text = None
     if best and best[1] > 0.55 * min(type.size / 2, frame.height):
+        phrases.shown.add(best[0])
         text = fit_text([Paragraph(best[0])], frame, type._replace(size=best[1]), 0.6 * best[1])
     text = text or _scrap(phrases, frame, type._replace(size=min(type.size, frame.height / ink)))
     return text and centred(text)

@@ -1,9 +1,12 @@
 """One self-contained HTML file: headings, paragraphs, tables and pictures, with no script."""
 
+import io
 from base64 import b64encode
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
+from odl_sdk.rendering.fonts import Face
 from odl_sdk.rendering.marks import Block, Colour, Line, Picture, Rect, Shape, Sheet, Table, Text
 from odl_sdk.rendering.theme import role_of
 from odl_sdk.wireframe import _xml as escaped
@@ -81,13 +84,28 @@ def _section(sheet: Sheet) -> Iterator[str]:
     yield "</section>"
 
 
+def _font_rule(face: Face, characters: set[str]) -> str:
+    data = face.data
+    if not face.bundled:  # It may be huge, or a collection or have tables that a browser refuses.
+        from fontTools import subset, ttLib
+
+        font, file = ttLib.TTFont(io.BytesIO(data), fontNumber=0), io.BytesIO()
+        options = subset.Options(layout_features=[], hinting=False)
+        options.drop_tables += ["FFTM"]  # FontForge's time stamp, which would be dropped with a warning.
+        subsetter = subset.Subsetter(options)
+        subsetter.populate(text="".join(characters))
+        subsetter.subset(font)
+        font.save(file)
+        data = file.getvalue()
+    source = f"data:font/ttf;base64,{b64encode(data).decode()}"
+    return f"@font-face {{ font-family: {face.key}; src: url({source}) }}"
+
+
 def write(sheets: Sequence[Sheet], title: str) -> bytes:
-    faces = {line.type.face: None for sheet in sheets for block in sheet.blocks for line in block.lines()}
-    fonts = (
-        f"@font-face {{ font-family: {face.key}; "
-        f"src: url(data:font/ttf;base64,{b64encode(face.data).decode()}) }}"
-        for face in faces
-    )
+    used: defaultdict[Face, set[str]] = defaultdict(set)
+    for line in (line for sheet in sheets for block in sheet.blocks for line in block.lines()):
+        used[line.type.face].update(line.text, " ")
+    fonts = (_font_rule(face, characters) for face, characters in used.items())
     parts = [
         '<!DOCTYPE html>\n<html><head><meta charset="utf-8">',
         f"<title>{escaped(title)}</title><style>{_CSS}",
