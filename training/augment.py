@@ -41,7 +41,7 @@ def split(sheet: Sheet, count: int, rng: Rng) -> Sheet:
     boxes, categories = sheet.boxes.tolist(), list(sheet.categories)
     gap = rng.uniform(0.004, 0.014) * min(1.0, (40 / count) ** 0.5)
     flattest = rng.uniform(8, 30)
-    room = (sheet.sizes.prod(1) * np.where(sheet.of_family("text"), 1, 0.25)).tolist()
+    room = (sheet.sizes.prod(1) * np.where(sheet.of_family("text"), 1, 0.01)).tolist()
     for luck, share in rng.uniform(0.3, 0.7, (max(count - len(boxes), 0), 2)).tolist():
         i = room.index(max(room))
         first, second = boxes[i], list(boxes[i])
@@ -81,7 +81,9 @@ def recast(sheet: Sheet, vocabulary: Sequence[str], rng: Rng) -> Sheet:
     if not others:
         return sheet
     other, swaps = others[rng.integers(len(others))], fits & (rng.random(len(sheet)) < 0.5)
-    return replace(sheet, categories=[other if s else c for c, s in zip(sheet.categories, swaps, strict=True)])
+    return replace(
+        sheet, categories=[other if s else c for c, s in zip(sheet.categories, swaps, strict=True)]
+    )
 
 
 def varied(sheet: Sheet, strength: float, rng: Rng) -> Sheet:
@@ -106,7 +108,7 @@ def recounted(sheet: Sheet, vocabulary: Sequence[str], strength: float, rng: Rng
         sheet = sheet.keeping(body)
     if fewer < 0.2:
         sheet = merged(sheet, rng)
-    elif crowd < 0.045 and sheet.sizes.prod(1).sum() > 0.35:
+    elif crowd < 0.045 and sheet.sizes.prod(1)[sheet.of_family("text")].sum() > 0.3:
         sheet = split(sheet, min(round(24 * 12 ** rng.random()), _core.MAX_ELEMENTS), rng)
     elif more < 0.12:
         sheet = split(sheet, min(round(len(sheet) * rng.uniform(1.1, 1.8)), _core.MAX_ELEMENTS), rng)

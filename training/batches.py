@@ -58,7 +58,9 @@ def pack(lengths: Sequence[Sequence[int]]) -> Tables:
             filled += [0] * (row == len(filled))
             own_steps = step_starts[page] + np.arange(steps[page])
             places = table[:, row, filled[row] : filled[row] + totals[page]]
-            places[0] = np.concatenate([prompt_starts[page] + np.arange(prompts[page]), prompts.sum() + own_steps])
+            places[0] = np.concatenate(
+                [prompt_starts[page] + np.arange(prompts[page]), prompts.sum() + own_steps]
+            )
             places[1], places[2] = page, np.arange(totals[page])
             filled[row] += totals[page]
             step_places[own_steps] = offset + row * width + np.arange(filled[row] - steps[page], filled[row])
@@ -70,7 +72,9 @@ def pack(lengths: Sequence[Sequence[int]]) -> Tables:
 def to_batch(examples: _core.Examples) -> Tables:
     arrays = examples.tables()
     tensors = {name: torch.from_numpy(array) for name, array in arrays.items()}
-    return {k: t if t.is_floating_point() else t.long() for k, t in tensors.items()} | pack(arrays["lengths"].tolist())
+    return {k: t if t.is_floating_point() else t.long() for k, t in tensors.items()} | pack(
+        arrays["lengths"].tolist()
+    )
 
 
 def training_batch(sources: Sequence[Source], config: ModelConfig, positions: int, rng: Rng) -> Tables:
@@ -85,7 +89,9 @@ def training_batch(sources: Sequence[Source], config: ModelConfig, positions: in
         # Left to decide what a page holds, the model should follow the real pages.
         if task in ("c_to_sp", "mixed") or rng.random() < 0.3:
             sheet = augment.recounted(sheet, config.categories, source.augment, rng)
-        positions -= add_example(examples, config, sheet, task, rng, source.framed, overlap=overlap, rough=source.rough)
+        positions -= add_example(
+            examples, config, sheet, task, rng, source.framed, overlap=overlap, rough=source.rough
+        )
     return to_batch(examples)
 
 

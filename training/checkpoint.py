@@ -1,6 +1,6 @@
 """Networks to and from model folders, and from one vocabulary to a larger one."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import torch
@@ -46,14 +46,18 @@ def load_network(folder: Path) -> Network:
 
 def nearest_category(category: str, known: Sequence[str]) -> int:
     """Where a category starts from: itself, else its coarse parent, else a sibling."""
-    parent = parent_of(category)
+    parent = category if category in FAMILIES else parent_of(category)
     return next((known.index(name) for name in (category, parent, *FAMILIES[parent]) if name in known), 0)
 
 
-def regrown(network: Network, config: ModelConfig) -> Network:
-    """The network with the vocabulary of `config`. A new type starts as the average of the known ones."""
-    old = network.config
-    sources = torch.tensor([nearest_category(name, old.categories) for name in config.categories])
+def regrown(network: Network, config: ModelConfig, parents: Mapping[str, str] | None = None) -> Network:
+    """The network with the vocabulary of `config`. A new type starts as the average of the known ones.
+
+    A new category starts from its entry in `parents`, or else from the parent that its name suggests.
+    """
+    old, named = network.config, parents or {}
+    starts = [name if name in old.categories else named.get(name, name) for name in config.categories]
+    sources = torch.tensor([nearest_category(name, old.categories) for name in starts])
     weights = _stored(network)
 
     def blocks(weight: torch.Tensor, fixed: int, count: int) -> torch.Tensor:

@@ -3,8 +3,9 @@
 import copy
 import math
 import os
+import pickle
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -14,8 +15,10 @@ import torch
 import torch.distributed as dist
 from tqdm import tqdm
 
+from odl_sdk.errors import DataError, ModelError
 from odl_sdk.files import replacing
 from odl_sdk.training.batches import Source, training_batch
+from odl_sdk.training.muon import FloatMuon
 from odl_sdk.training.network import Network, Tables
 
 
@@ -44,11 +47,14 @@ def join_processes() -> tuple[torch.device, int, int]:
     return (device, dist.get_rank(), dist.get_world_size()) if dist.is_initialized() else (device, 0, 1)
 
 
+def _has_bfloat16(device: torch.device) -> bool:
+    cuda = device.type == "cuda"
+    return torch.cuda.is_bf16_supported(False) if cuda else torch.cpu._is_avx512_bf16_supported()
+
+
 def mixed_precision(device: torch.device) -> torch.autocast:
     """bfloat16 where the hardware has it; emulated, it is many times slower than float32."""
-    cuda = device.type == "cuda"
-    native = torch.cuda.is_bf16_supported(False) if cuda else torch.cpu._is_avx512_bf16_supported()
-    return torch.autocast(device.type, torch.bfloat16, enabled=native)
+    return torch.autocast(device.type, torch.bfloat16, enabled=_has_bfloat16(device))
 
 
 def _on(batch: Tables, device: torch.device) -> Tables:
@@ -63,18 +69,21 @@ def nats_per_element(network: Network, batches: Sequence[Tables]) -> float:
     return float(total / sum(len(batch["picks"]) - len(batch["lengths"]) for batch in batches))
 
 
-def _optimisers(network: Network) -> list[torch.optim.Optimizer]:
+def _optimisers(network: Network, device: torch.device) -> list[torch.optim.Optimizer]:
     """Muon for the hidden matrices, AdamW for the rest."""
     named = {name: p for name, p in network.named_parameters() if p.requires_grad}
-    hidden = [n for n in named if n.endswith(("proj.weight", "first.weight", "second.weight", "spec_out.weight"))]
+    hidden = [
+        n for n in named if n.endswith(("proj.weight", "first.weight", "second.weight", "spec_out.weight"))
+    ]
     sharp = [n for n in named if n.endswith("table.weight")]  # decays fast, or it would memorise pages
     rest = [n for n in named if n not in hidden + sharp]
     groups = [
         {"params": [named[n] for n in sharp], "weight_decay": 0.3},
         {"params": [named[n] for n in rest], "weight_decay": 0.02},
     ]
+    muon = torch.optim.Muon if _has_bfloat16(device) else FloatMuon
     return [
-        torch.optim.Muon([named[n] for n in hidden], weight_decay=0.15, adjust_lr_fn="match_rms_adamw"),
+        muon([named[n] for n in hidden], weight_decay=0.15, adjust_lr_fn="match_rms_adamw"),
         torch.optim.AdamW(groups, betas=(0.9, 0.98), fused=True),
     ]
 
@@ -87,20 +96,37 @@ def _share_gradients(parameters: Sequence[torch.nn.Parameter], processes: int) -
         gradient.copy_(total.view_as(gradient) / processes)
 
 
+def _read_state(state_file: Path) -> Any:
+    try:
+        return torch.load(state_file, map_location="cpu", weights_only=True)
+    except (RuntimeError, EOFError, KeyError, OSError, pickle.UnpicklingError) as error:
+        raise DataError(f"{state_file} is damaged; remove it to train that stage again") from error
+
+
+def steps_taken(state_file: Path) -> tuple[int, int]:
+    """The step whose weights `fit` kept, and the step at which it stopped."""
+    progress = _read_state(state_file)["progress"]
+    return progress["best_step"], progress["step"]
+
+
 def fit(
     network: Network,
     sources: Sequence[Source],
     validation: Mapping[str, Sequence[Tables]],
     schedule: Schedule,
     state_file: Path,
+    on_check: Callable[[Network], None] = lambda average: None,
 ) -> Network:
-    """Trains `network` and returns its averaged weights. An existing `state_file` is resumed from."""
+    """Trains `network` and returns its averaged weights. An existing `state_file` is resumed from.
+
+    After each check, the first process calls `on_check` with the averaged weights so far.
+    """
     device, rank, processes = join_processes()
     network.to(device).train()
-    average, optimisers = copy.deepcopy(network).eval(), _optimisers(network)
+    average, optimisers = copy.deepcopy(network).eval(), _optimisers(network, device)
     parts: list[Any] = [network, average, *optimisers]
     progress: dict[str, Any] = {"step": 0, "best": math.inf, "stale": 0, "weights": None}
-    saved = [torch.load(state_file, map_location="cpu") if rank == 0 and state_file.exists() else None]
+    saved = [_read_state(state_file) if rank == 0 and state_file.exists() else None]
     if processes > 1:
         dist.broadcast_object_list(saved)
     if saved[0]:
@@ -137,14 +163,21 @@ def fit(
             if processes > 1:
                 dist.broadcast_object_list(scores)  # all must stop at the same step
             score = sum(scores[0].values())
+            if not math.isfinite(score):
+                raise ModelError(f"training diverged by step {step + 1}; lower the learning rate")
             progress.update(step=step + 1, stale=progress["stale"] + 1)
             if score < progress["best"] or schedule.patience is None:
-                progress.update(best=score, stale=0, weights=copy.deepcopy(average.state_dict()))
+                progress.update(
+                    best=score, best_step=step + 1, stale=0, weights=copy.deepcopy(average.state_dict())
+                )
             if rank == 0:
                 report = ", ".join(f"{name} {nats:.2f}" for name, nats in scores[0].items())
                 bar.write(f"step {step + 1}: held-out nats per element: {report}", sys.stderr)
                 with replacing(state_file) as scratch:
-                    torch.save({"progress": progress, "parts": [part.state_dict() for part in parts]}, scratch)
+                    torch.save(
+                        {"progress": progress, "parts": [part.state_dict() for part in parts]}, scratch
+                    )
+                on_check(average)
     bar.close()
     average.load_state_dict(progress["weights"])
     return average.cpu()

@@ -1,4 +1,4 @@
-"""The one-position-per-element network: a transformers backbone, and a head that emits an element's tokens."""
+"""The one-position-per-element network: a transformers backbone, and a head that emits its tokens."""
 
 import torch
 from torch import Tensor, nn
@@ -87,7 +87,9 @@ class Network(nn.Module):
         self.config = config
         self.spec_in = nn.Linear(_core.SPEC_FIXED + _core.SPEC_BLOCKS * categories, width)
         self.spec_out = nn.Linear(width, width)
-        self.step_in = nn.Linear(_core.STEP_FIXED + _core.STEP_BLOCKS * categories + len(config.doc_types), width)
+        self.step_in = nn.Linear(
+            _core.STEP_FIXED + _core.STEP_BLOCKS * categories + len(config.doc_types), width
+        )
         self.backbone = make_backbone(config.shape)
         self.backbone.embed_tokens.requires_grad_(False)  # positions arrive as embeddings
         self.query = nn.Linear(width, RANK)
@@ -107,7 +109,9 @@ class Network(nn.Module):
             if source.numel():
                 sees = (page[:, :, None] == page[:, None, :]).tril()[:, None]
                 mask = torch.where(sees, 0.0, -1e9).to(inputs.dtype)
-                hidden = self.backbone(inputs_embeds=inputs[source].float(), position_ids=position, attention_mask=mask)
+                hidden = self.backbone(
+                    inputs_embeds=inputs[source].float(), position_ids=position, attention_mask=mask
+                )
                 outputs.append(hidden.last_hidden_state.flatten(0, 1))
         return torch.cat(outputs)[batch["step_places"]].float()
 
@@ -119,7 +123,9 @@ class Network(nn.Module):
 
         step, option, sharing = batch["options"].T
         scores = (self.query(hidden) @ self.key(specs).T)[step, option].float() / RANK**0.5 + sharing.log()
-        peaks = scores.new_zeros(len(pick)).scatter_reduce(0, step, scores.detach(), "amax", include_self=False)
+        peaks = scores.new_zeros(len(pick)).scatter_reduce(
+            0, step, scores.detach(), "amax", include_self=False
+        )
         scores = scores - peaks[step]
         totals = scores.new_zeros(len(pick)).index_add(0, step, scores.exp())
         losses = [totals.log().sum() - scores[option == pick[step]].sum()]

@@ -17,7 +17,7 @@ _AT_FDCWD, _RENAME_EXCHANGE = -100, 2
 
 
 def check_output(output: Path) -> Path:
-    """The real path of `output`, which must be free, an empty folder or a model folder. Call it before training."""
+    """The real path of `output`, if it is free, an empty folder or a model folder."""
     target = output.resolve()
     if Path.cwd().is_relative_to(target) or os.path.ismount(target):
         raise DataError(

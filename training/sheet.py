@@ -1,6 +1,7 @@
 """A page as arrays, which is how training handles it."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,6 +21,7 @@ class Sheet:
     aspect: float  # width / height
     boxes: Floats  # left, top, right, bottom as fractions of the page, in reading order
     categories: list[str]
+    parents: Mapping[str, str] = field(default_factory=dict)  # where a category's name is no guide
 
     @classmethod
     def of(cls, page: Page) -> "Sheet":
@@ -45,7 +47,7 @@ class Sheet:
         return np.array([self.aspect, 1.0] * 2)
 
     def of_family(self, *parents: str) -> list[bool]:
-        return [parent_of(category) in parents for category in self.categories]
+        return [(self.parents.get(name) or parent_of(name)) in parents for name in self.categories]
 
     def keeping(self, indices: list[int]) -> "Sheet":
         return replace(self, boxes=self.boxes[indices], categories=[self.categories[i] for i in indices])

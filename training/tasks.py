@@ -10,7 +10,14 @@ from odl_sdk.model_folder import ModelConfig
 from odl_sdk.training.augment import reframed
 from odl_sdk.training.sheet import Floats, Rng, Sheet
 
-TASKS = {"u_cond": 0.17, "c_to_sp": 0.36, "cs_to_p": 0.12, "completion": 0.08, "refinement": 0.12, "mixed": 0.15}
+TASKS = {
+    "u_cond": 0.17,
+    "c_to_sp": 0.36,
+    "cs_to_p": 0.12,
+    "completion": 0.08,
+    "refinement": 0.12,
+    "mixed": 0.15,
+}
 
 # Columns of an element's row, as csrc/python/request.cpp reads them.
 CATEGORY, LOWS, HIGHS, ASPECT, NEAR = 0, slice(1, 11, 2), slice(2, 11, 2), 11, slice(12, 16)
@@ -65,7 +72,12 @@ def _links(boxes: Floats, rng: Rng) -> list[tuple[int, _core.Relation, int]]:
         a, b = boxes[i], boxes[j]
         a_size, b_size = a[2:] - a[:2], b[2:] - b[:2]
         same = (np.abs(np.concatenate([a - b, a_size - b_size])) < 0.002).tolist()
-        holds = [a[2] <= b[0], a[3] <= b[1], same[0] and 0 <= a[1] - b[3] < 0.02, a_size.prod() > b_size.prod()]
+        holds = [
+            a[2] <= b[0],
+            a[3] <= b[1],
+            same[0] and 0 <= a[1] - b[3] < 0.02,
+            a_size.prod() > b_size.prod(),
+        ]
         true = [kind for kind, held in zip(relation, holds + same, strict=True) if held]
         if i != j and true:
             links.append((i, true[rng.integers(len(true))], j))
@@ -73,9 +85,15 @@ def _links(boxes: Floats, rng: Rng) -> list[tuple[int, _core.Relation, int]]:
 
 
 def add_example(
-    examples: _core.Examples, config: ModelConfig, sheet: Sheet, task: str, rng: Rng, framed: bool = False, **flags: bool
+    examples: _core.Examples,
+    config: ModelConfig,
+    sheet: Sheet,
+    task: str,
+    rng: Rng,
+    framed: bool = False,
+    **flags: bool,
 ) -> int:
-    """Adds `sheet` as an answer to a random request of `task`, and returns about how many positions that takes.
+    """Adds `sheet` as an answer to a random request of `task`, and returns about how many positions it took.
 
     With `framed`, the request always has a margin. `flags` are the request's `overlap` and `rough`.
     """
