@@ -61,7 +61,7 @@ class _Compositor:
             share = min(max(round(stories * left / span), 1), stories - 1)
             self.block(first, left, top, bottom, share)
             self.block(first + left, span - left, top, bottom, stories - share)
-        elif stories > 1 and bottom - top > 0.25:
+        elif stories > 1 and bottom - top > 22 * self.line:
             cut = top + rng.uniform(0.38, 0.65) * (bottom - top)
             self.block(first, span, top, cut - self.gap, stories // 2)
             self.block(first, span, cut + self.gap, bottom, stories - stories // 2)
@@ -124,13 +124,16 @@ def _stories(doc_type: str, rng: Rng) -> Sheet:
     columns = int(rng.choice([4, 5, 5, 6, 6, 7] if newspaper else [1, 2, 2, 2, 3, 3]))
     aspect = rng.choice([0.707, 0.649, rng.uniform(0.55, 0.8)] if newspaper else [0.707, rng.uniform(0.68, 0.8)])
     page = _Compositor(columns, rng)
+    crowded = columns > 4 and rng.random() < 0.25  # a broadsheet of small type and many stories
+    if crowded:
+        page.line, page.gap, page.breaks = 0.7 * page.line, 0.7 * page.gap, rng.uniform(0.5, 0.9)
     top = page.side * aspect * rng.uniform(1, 1.3)
     bottom = 1 - top
     if rng.random() < 0.4:
         masthead = newspaper and rng.random() < 0.4
         top = page.put("header", 0, columns, top, page.line * (rng.uniform(4, 8) if masthead else 1)) + page.gap
     stories = rng.integers(2, 2 * columns - 1) if newspaper else rng.choice([1, 1, 1, 2, 3])
-    page.block(0, columns, top, bottom, int(stories))
+    page.block(0, columns, top, bottom, int(rng.integers(8, 20) if crowded else stories))
     if rng.random() < 0.25:
         page.put("footer", 0, columns, bottom + page.gap / 2, 0.8 * page.line)
     sheet = Sheet(doc_type, float(aspect), np.clip(page.boxes, 0, 1), page.categories)
