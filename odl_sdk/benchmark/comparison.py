@@ -1,5 +1,6 @@
 """Us beside general engines and the floor. Each has a process of its own, and they take turns."""
 
+import sys
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import ExitStack
@@ -23,9 +24,11 @@ Runner = Callable[[Workload, int], object]
 _settings: Settings  # of a contender's process
 
 
-def _enter(settings: Settings) -> None:
+def _enter(name: str, settings: Settings) -> None:
     global _settings
     _settings = settings
+    if name == CTRANSLATE2:  # it would load these for its converters, and be charged for their memory
+        sys.modules.update(torch=None, transformers=None)  # type: ignore[call-overload]
 
 
 @cache
@@ -72,7 +75,7 @@ def report(settings: Settings) -> str:
     memory: dict[tuple[Workload, str], int] = {}
     with ExitStack() as stack:
         processes = {
-            name: stack.enter_context(ProcessPoolExecutor(1, get_context("spawn"), _enter, (settings,)))
+            name: stack.enter_context(ProcessPoolExecutor(1, get_context("spawn"), _enter, (name, settings)))
             for name in names
         }
         turns = list(times) * max(1, round(_ROUNDS * settings.effort))
@@ -96,8 +99,8 @@ def report(settings: Settings) -> str:
     ]
     shape = peers.PeerShape.like(settings.generator.config)
     notes = (
-        f"The general engines sample {peers.TOKENS_PER_ELEMENT} tokens an element, unmasked, from a decoder of "
-        f"{shape.weights:,} random weights ({shape.layers} layers of width {shape.width}). The floor reads "
+        f"The general engines sample {peers.TOKENS_PER_ELEMENT} tokens an element, unmasked, from a decoder "
+        f"of {shape.weights:,} random weights ({shape.layers} layers of width {shape.width}). The floor reads "
         "our weights, a byte each, once an element. Ratios are of p50; memory is the resident process."
     )
     if TWO_CORES in workloads:

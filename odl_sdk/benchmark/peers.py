@@ -4,7 +4,6 @@ They sample five tokens an element after a one-token prompt. They apply no masks
 so they do less than a user would need.
 """
 
-import sys
 import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -72,9 +71,6 @@ def _save_for_ctranslate2(shape: PeerShape, folder: str) -> None:
 
 
 def ctranslate2_writer(shape: PeerShape, threads: int) -> Writer:
-    """Meant for a process of its own: it hides torch, which CTranslate2 would load for its converters."""
-    for name in ("torch", "transformers"):
-        sys.modules.setdefault(name, None)  # type: ignore[arg-type]
     import ctranslate2
 
     with tempfile.TemporaryDirectory() as folder:
