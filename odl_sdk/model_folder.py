@@ -1,6 +1,7 @@
 """A model folder: `config.json`, safetensors weights and, once exported, ONNX graphs."""
 
 import json
+import zlib
 from pathlib import Path
 from typing import Any
 
@@ -39,6 +40,12 @@ class ModelConfig(msgspec.Struct, frozen=True, kw_only=True):
     shape: Shape = Shape()
     temperature: float = 0.9
     parameters: int = 0
+    checksum: int | None = None  # CRC-32 of the weights' file
+
+    def __post_init__(self) -> None:
+        usual = [set(doc_type.categories) for doc_type in self.doc_types.values()]
+        if not usual or not all(names and names <= set(self.categories) for names in usual):
+            raise ValueError("it needs types, each with some of its categories")
 
     def save(self, folder: Path) -> None:
         (folder / CONFIG).write_bytes(msgspec.json.format(msgspec.json.encode(self)) + b"\n")
@@ -72,9 +79,12 @@ def read_config(folder: Path) -> ModelConfig:
 
 def read_weights(folder: Path) -> dict[str, Any]:
     from safetensors import SafetensorError
-    from safetensors.numpy import load_file
+    from safetensors.numpy import load
 
     try:
-        return load_file(folder / WEIGHTS)
-    except (OSError, SafetensorError) as error:
+        data = (folder / WEIGHTS).read_bytes()
+        if read_config(folder).checksum not in (None, zlib.crc32(data)):
+            raise ValueError(f"its checksum is not the one in {CONFIG}")
+        return load(data)
+    except (OSError, ValueError, SafetensorError) as error:
         raise ModelError(f"{folder / WEIGHTS} is missing or damaged: {error}") from error

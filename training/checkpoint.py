@@ -1,5 +1,6 @@
 """Networks to and from model folders, and from one vocabulary to a larger one."""
 
+import zlib
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -26,8 +27,9 @@ def _stored(network: Network) -> dict[str, torch.Tensor]:
 def save_network(network: Network, folder: Path) -> None:
     weights = {name: tensor.half().cpu().contiguous() for name, tensor in _stored(network).items()}
     folder.mkdir(parents=True, exist_ok=True)
-    (folder / WEIGHTS).write_bytes(save(weights))
-    replace(network.config, parameters=sum(tensor.numel() for tensor in weights.values())).save(folder)
+    data, parameters = save(weights), sum(tensor.numel() for tensor in weights.values())
+    (folder / WEIGHTS).write_bytes(data)
+    replace(network.config, parameters=parameters, checksum=zlib.crc32(data)).save(folder)
 
 
 def load_network(folder: Path) -> Network:
