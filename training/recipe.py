@@ -23,7 +23,7 @@ from odl_sdk.training.rule_made import compose
 from odl_sdk.training.sheet import Sheet
 from odl_sdk.training.vocabulary import by_type, usual_for
 
-COARSE_STEPS, FINE_STEPS = 1000, 11500
+COARSE_STEPS, FINE_STEPS = 1000, 9500
 
 # Each source's share of the pages drawn in the coarse and in the fine stage.
 SHARES = {
