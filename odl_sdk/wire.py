@@ -35,6 +35,8 @@ def decode_request(text: bytes | str) -> dict[str, Any]:
 def take_dressing(request: dict[str, Any]) -> dict[str, Any]:
     """Removes the fields of `Dressing` from the request, and returns them as arguments for rendering."""
     fields = {name: request.pop(name) for name in Dressing.__struct_fields__ if name in request}
+    if not fields:
+        return {}
     try:
         dressing = msgspec.convert(fields, Dressing)
     except msgspec.ValidationError as error:
