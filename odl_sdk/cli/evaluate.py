@@ -32,6 +32,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
     add = parser.add_argument_group("what to score (default: the shipped model)").add_argument
     add("--model", help="a model folder or a Hugging Face name")
+    add("--reading", action="store_true", help="the reading model instead: ANLS on PAGES with questions")
     add("--temperature", nargs="+", type=float, default=[], metavar="T", help="a row for each")
     add("--candidates", type=int, metavar="N")
     add("--device", default="cpu")
@@ -98,6 +99,12 @@ def run(args: argparse.Namespace) -> None:
     for path in args.output:
         if path.suffix.lower() not in _SUFFIXES:
             raise DataError(f"{path}: a report saves as {' or '.join(_SUFFIXES)}")
+    if args.reading:
+        from odl_sdk.reading.report import Report
+
+        scores = Report(args.pages, args.model, args.limit)
+        _publish(args, scores.to_json(), scores.to_markdown())
+        return
     layouts = layout_files.read_layouts(*args.layouts or ())
     if args.layouts and not layouts:
         raise DataError(f"{args.layouts[0]}: holds no layout")
@@ -115,11 +122,14 @@ def run(args: argparse.Namespace) -> None:
         if not args.train:
             print("odl: without --train there are no copies, mIoU ratios, sample or reuse", file=sys.stderr)
         report = evaluation.run(chosen, layouts={"layouts": layouts}, gallery=args.gallery)
-    print(report.to_json() if args.json else report.to_markdown(), end="")
+    _publish(args, report.to_json(), report.to_markdown())
+
+
+def _publish(args: argparse.Namespace, json: str, markdown: str) -> None:
+    print(json if args.json else markdown, end="")
     for path in args.output:
         with replacing(path) as scratch:
-            text = report.to_json() if path.suffix.lower() == ".json" else report.to_markdown()
-            scratch.write_text(text, encoding="utf-8")
+            scratch.write_text(json if path.suffix.lower() == ".json" else markdown, encoding="utf-8")
 
 
 def _settings(args: argparse.Namespace, types_of_layouts: list[str]) -> Settings:

@@ -13,6 +13,7 @@ from odl_sdk.reading.questions import read_questions
 
 # As its paper reports them: 7 billion weights, trained on none of these sets, and asked its own questions.
 _LAYOUTLLM = {"cord": 63.10, "sroie": 72.12, "funsd": 79.98}
+_NOTE = "LayoutLLM's are its paper's scores. It never trained on CORD or SROIE; the shipped model did."
 _COLUMNS = {
     "questions": "Questions",
     "anls": "ANLS",
@@ -50,4 +51,4 @@ class Report:
             scores = (f"{row[name]:.2f}" if name in row else "" for name in list(_COLUMNS)[1:])
             lines.append([path.name, str(row["questions"]), *scores])
         table = "".join(f"| {' | '.join(cells)} |\n" for cells in lines)
-        return f"{table}\nLayoutLLM's are its paper's scores. It never trained on CORD or SROIE; ours did.\n"
+        return f"{table}\n{_NOTE}\n"

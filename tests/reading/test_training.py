@@ -3,6 +3,7 @@ import json
 import pytest
 from reading.sample_pages import FORM, RECEIPT, as_words
 
+from odl_sdk import cli
 from odl_sdk.reading import ask
 from odl_sdk.reading.evaluation import EVERYDAY, evaluate, key_rule, similarity
 from odl_sdk.reading.model import SHIPPED
@@ -33,6 +34,17 @@ def test_the_rule_looks_right_and_then_down():
     rule = key_rule(checked_page(as_words(FORM)))
     assert rule("Skipper:") == "Priya Raman"
     assert rule("Remarks:") == FORM[-2][2]
+
+
+def test_odl_evaluate_reports_anls(tmp_path, capsys):
+    pages, table = questions_file(tmp_path / "receipts.jsonl", "cord"), tmp_path / "scores.md"
+    assert cli.main(["evaluate", "--reading", str(pages), "--limit", "2", "--json", "-o", str(table)]) == 0
+    (row,) = json.loads(capsys.readouterr().out)
+    assert (row["questions"], row["anls"], row["layoutllm"]) == (2, 100, 63.1)
+    assert "| receipts.jsonl | 2 | 100.00 |" in table.read_text()
+    pages.write_text('{"width": 1}')
+    assert cli.main(["evaluate", "--reading", str(pages)]) == 2
+    assert "not a file of pages with questions" in capsys.readouterr().err
 
 
 def test_the_scored_wordings_are_never_trained_on():
