@@ -41,9 +41,13 @@ def generate(constraints: Request, **sampling: Any) -> Layout:
 
 
 @overload
-def generate_batch(requests: Iterable[Request], *, errors: Literal["raise"] = ..., **sampling: Any) -> list[Layout]: ...
+def generate_batch(
+    requests: Iterable[Request], *, errors: Literal["raise"] = ..., **sampling: Any
+) -> list[Layout]: ...
 @overload
-def generate_batch(requests: Iterable[Request], *, errors: Literal["return"], **sampling: Any) -> list[Layout | OdlError]: ...
+def generate_batch(
+    requests: Iterable[Request], *, errors: Literal["return"], **sampling: Any
+) -> list[Layout | OdlError]: ...
 def generate_batch(requests: Iterable[Request], *, errors: Any = "raise", **sampling: Any) -> Any:
     """One layout a request, in order, on every core. See `Generator.generate_batch`."""
     return _default().generate_batch(requests, errors=errors, **sampling)

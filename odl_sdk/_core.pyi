@@ -61,21 +61,33 @@ class Request:
         temperature: float = 1.0,
         candidates: int = 1,
         rough: bool = False,
+        roles: bytes = b"",  # csrc/constraints/request.h's Role of each category
     ) -> None: ...
     def element_tokens(self) -> list[tuple[int, list[int], list[int] | None, bool]]:
-        """Per element: category; exact x, y, width and height as tokens; its rough box; background. -1 is none."""
+        """Per element: category, exact x, y, width and height as tokens (or -1), rough box, background."""
 
 class Examples:
     def __init__(self, categories: int, doc_types: int, /) -> None: ...
-    def add(self, request: Request, elements: Sequence[int], categories: Sequence[int], edges: ArrayLike, /) -> None: ...
+    def add(
+        self, request: Request, elements: Sequence[int], categories: Sequence[int], edges: ArrayLike, /
+    ) -> None: ...
     def tables(self) -> dict[str, NDArray[Any]]: ...
 
 class Head:
-    def __init__(self, weights: Mapping[str, Any], categories: int, doc_types: int, width: int, /) -> None: ...
+    def __init__(
+        self, weights: Mapping[str, Any], categories: int, doc_types: int, width: int, /
+    ) -> None: ...
 
 class Transformer:
     def __init__(
-        self, weights: Mapping[str, Any], width: int, layers: int, heads: int, kv_heads: int, feed_forward: int, /
+        self,
+        weights: Mapping[str, Any],
+        width: int,
+        layers: int,
+        heads: int,
+        kv_heads: int,
+        feed_forward: int,
+        /,
     ) -> None: ...
 
 class Backbone: ...
@@ -86,7 +98,9 @@ class CpuBackbone(Backbone):
 class ForeignBackbone(Backbone):
     """Calls `step(rows, positions, embeddings) -> outputs`, as csrc/model/backbone.h describes it."""
 
-    def __init__(self, step: Callable[[NDArray[np.int32], NDArray[np.int32], NDArray[np.float32]], ArrayLike], /) -> None: ...
+    def __init__(
+        self, step: Callable[[NDArray[np.int32], NDArray[np.int32], NDArray[np.float32]], ArrayLike], /
+    ) -> None: ...
 
 class Engine: ...
 
@@ -94,7 +108,7 @@ class ElementEngine(Engine):
     def __init__(self, head: Head, backbone: Backbone, /) -> None: ...
 
 class _Scorer(Protocol):
-    """csrc/search/engine.h in Python. A placement is element, category, and left, top, right, bottom tokens."""
+    """csrc/search/engine.h in Python. A placement is an element, a category and four edge tokens."""
 
     def open(self, row: int, request: Request, /) -> None: ...
     def step(self, pages: dict[int, list[tuple[int, int, list[int]]]], /) -> None: ...

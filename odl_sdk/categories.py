@@ -18,7 +18,18 @@ _CLUES: dict[str, tuple[str, ...]] = {
     "title": ("title", "head", "kicker"),
     "table": ("table",),
     "formula": ("formula", "equation", "math"),
-    "image": ("image", "figure", "picture", "photo", "chart", "diagram", "graphic", "logo", "illus", "advert"),
+    "image": (
+        "image",
+        "figure",
+        "picture",
+        "photo",
+        "chart",
+        "diagram",
+        "graphic",
+        "logo",
+        "illus",
+        "advert",
+    ),
 }
 
 

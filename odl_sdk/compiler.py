@@ -15,6 +15,8 @@ _SWAPPED = {"below": "above", "right_of": "left_of", "smaller_than": "larger_tha
 _RANGED = ("x", "y", "width", "height", "area")
 _NO_RANGES = (-math.inf, math.inf) * len(_RANGED)
 _NO_NEAR = (math.nan,) * 4
+_PROSE, _FIGURE, _LINE, _FURNITURE = range(4)
+_ROLES = {"text": _PROSE, "image": _FIGURE, "table": _FIGURE, "furniture": _FURNITURE}
 _LONGEST_PAGE = 1000  # times its shorter side
 
 Edges = tuple[float, float, float, float]
@@ -35,7 +37,9 @@ def _ranges(element: Element) -> tuple[float, ...]:
     for field, value in zip(_RANGED, values, strict=True):
         ranges += bounds(value)
         if ranges[-2] > ranges[-1] or (ranges[-1] == 0 and field not in ("x", "y")):
-            raise ConstraintError(f"elements: {field} of {element.id!r}: the range {list(ranges[-2:])} is empty")
+            raise ConstraintError(
+                f"elements: {field} of {element.id!r}: the range {list(ranges[-2:])} is empty"
+            )
     return ranges
 
 
@@ -74,6 +78,7 @@ class Compiler:
         self._type_index = {name.lower(): index for index, name in enumerate(config.doc_types)}
         self._category_index = {name.lower(): index for index, name in enumerate(config.categories)}
         self._usual = [[config.categories.index(c) for c in t.categories] for t in config.doc_types.values()]
+        self._roles = bytes(_ROLES.get(parent_of(name), _LINE) for name in config.categories)
 
     def doc_type(self, name: str) -> str:
         """The model's spelling of a type."""
@@ -86,10 +91,16 @@ class Compiler:
             category = next((c for c in choices if parent_of(self._config.categories[c]) == "image"), -1)
         else:
             category = -1
-        return category, *_ranges(element), element.aspect or 0, *(element.near or _NO_NEAR), element.background
+        return (
+            category,
+            *_ranges(element),
+            element.aspect or 0,
+            *(element.near or _NO_NEAR),
+            element.background,
+        )
 
     def compile(self, constraints: Constraints) -> _core.Request:
-        """Fills in the type's spelling, the page and the seed of parsed `constraints`, and translates them."""
+        """Translates parsed `constraints`, after filling in their page, seed and type's spelling."""
         constraints.doc_type = self.doc_type(constraints.doc_type)
         doc_type = self._doc_types.index(constraints.doc_type)
         constraints.page = constraints.page or self._config.doc_types[constraints.doc_type].page
@@ -100,9 +111,13 @@ class Compiler:
             constraints.seed = secrets.randbits(53)
         choices = self._usual[doc_type]
         if constraints.categories:
-            choices = sorted({_index(self._category_index, "category", c, "categories") for c in constraints.categories})
+            choices = sorted(
+                {_index(self._category_index, "category", c, "categories") for c in constraints.categories}
+            )
         elements = cast(list[Element], constraints.elements)
-        places = {element.id: index for index, element in enumerate(elements)} if constraints.relations else {}
+        places = (
+            {element.id: index for index, element in enumerate(elements)} if constraints.relations else {}
+        )
         links = [
             (places[b], _core.Relation[_SWAPPED[name]], places[a])
             if name in _SWAPPED
@@ -128,6 +143,7 @@ class Compiler:
             self._config.temperature if constraints.temperature is None else constraints.temperature,
             constraints.candidates,
             False,
+            self._roles,
         )
 
     def result(self, constraints: Constraints, batch: _core.Batch, index: int) -> Layout | UnsatisfiableError:
@@ -136,7 +152,9 @@ class Compiler:
         ids = [cast(str, element.id) for element in cast(list[Element], constraints.elements)]
         if isinstance(outcome, _core.Failure):
             at_fault = [ids[i] for i in sorted(set(outcome.elements))]
-            listed = ", ".join(map(repr, at_fault[:20])) + (f" and {len(at_fault) - 20} more" * (len(at_fault) > 20))
+            listed = ", ".join(map(repr, at_fault[:20])) + (
+                f" and {len(at_fault) - 20} more" * (len(at_fault) > 20)
+            )
             return UnsatisfiableError(outcome.reason + (listed and f": {listed}"), at_fault, outcome.proved)
         taken, names, numbers = set(ids), self._config.categories, iter(range(len(ids), len(outcome)))
         boxes = [

@@ -140,7 +140,9 @@ def _validated(request: Request, sampling: Mapping[str, Any]) -> Constraints:
         if value is not None:
             fields[name] = value
     for name, limit in LIST_LIMITS.items():
-        if isinstance(value := fields.get(name), list | tuple | np.ndarray) and np.size(value[limit : limit + 1]):
+        if isinstance(value := fields.get(name), list | tuple | np.ndarray) and np.size(
+            value[limit : limit + 1]
+        ):
             raise ConstraintError(f"{name}: {len(value)} entries, and the limit is {limit}")
     # Through plain values, because msgspec takes a struct as it is, unchecked, and refuses NumPy's numbers.
     for name, value in fields.items():
@@ -199,7 +201,7 @@ def bounds(value: float | tuple[float | None, ...] | None) -> tuple[float, float
 
 
 def parse(request: Request, **sampling: Any) -> Constraints:
-    """A checked copy of `request`, with its page as a size or None, and every element an Element with an id."""
+    """A checked copy of `request`: its page is a size or None, and every element an Element with an id."""
     constraints = _validated(request, sampling)
     if isinstance(constraints.page, str):
         constraints.page = page_size(constraints.page)

@@ -29,7 +29,9 @@ class Generator:
     `threads` is how many a batch uses, and by default one a core.
     """
 
-    def __init__(self, model: PathLike | None = None, *, device: str = "cpu", threads: int | None = None) -> None:
+    def __init__(
+        self, model: PathLike | None = None, *, device: str = "cpu", threads: int | None = None
+    ) -> None:
         if threads is not None and not (hasattr(threads, "__index__") and threads >= 1):
             raise ModelError(f"threads: expected a whole number from 1, got {threads!r}")
         self.folder = locate(model).resolve()
@@ -38,7 +40,9 @@ class Generator:
         self.threads = int(threads or available_cores())
         self._compiler = Compiler(self.config)
         self._engines = load_engines(self.folder, self.config, device)
-        self._idle: list[_core.Engine] = []  # popping and appending are atomic, so there is no lock to inherit
+        self._idle: list[
+            _core.Engine
+        ] = []  # popping and appending are atomic, so there is no lock to inherit
 
     def __getstate__(self) -> dict[str, Any]:
         return {"model": self.folder, "device": self.device, "threads": self.threads}
@@ -59,7 +63,7 @@ class Generator:
         return self.config.doc_types[self._compiler.doc_type(doc_type)].page
 
     def generate(self, constraints: Request, **sampling: Any) -> Layout:
-        """A layout that meets every constraint. `seed`, `temperature` and `candidates` override the request's."""
+        """A layout that meets every constraint. Keywords override `seed`, `temperature` and `candidates`."""
         parsed = parse(constraints, **sampling)
         batch = _core.Batch([self._compiler.compile(parsed)], True)
         self._work(batch, 1)
@@ -76,7 +80,9 @@ class Generator:
     def generate_batch(
         self, requests: Iterable[Request], *, errors: Literal["return"], **sampling: Any
     ) -> list[Layout | OdlError]: ...
-    def generate_batch(self, requests: Iterable[Request], *, errors: str = "raise", **sampling: Any) -> list[Any]:
+    def generate_batch(
+        self, requests: Iterable[Request], *, errors: str = "raise", **sampling: Any
+    ) -> list[Any]:
         """One layout a request, in order. With `errors="return"`, a failed request's place holds its error.
 
         With a `seed`, each row's comes from it and the row's index; without, a request keeps its own.
@@ -103,7 +109,9 @@ class Generator:
         batch.work(engine, rows)
         self._idle.append(engine)
 
-    def _run(self, requests: Iterable[Request], sampling: dict[str, Any], stop_at_error: bool, masked: bool) -> list[Any]:
+    def _run(
+        self, requests: Iterable[Request], sampling: dict[str, Any], stop_at_error: bool, masked: bool
+    ) -> list[Any]:
         if isinstance(requests, Mapping | Constraints | str) or not isinstance(requests, Iterable):
             raise ConstraintError("requests: expected a list of requests")
         pending = list(requests)
@@ -134,7 +142,9 @@ class Generator:
                 stopped.set()
 
         size = max(1, min(_ROWS_PER_CHUNK * self._engines.rows, -(-len(pending) // self.threads)))
-        chunks = iter([range(start, min(start + size, len(pending))) for start in range(0, len(pending), size)])
+        chunks = iter(
+            [range(start, min(start + size, len(pending))) for start in range(0, len(pending), size)]
+        )
 
         def work() -> None:
             try:

@@ -22,7 +22,9 @@ def in_reading_order(page: Page) -> Page:
     # Loose labels overlap a little, which would hide the gaps between columns and rows.
     kept, tight = _core.trim_overlaps(boxes, 0.0)
     boxes[kept] = tight
-    order = _core.reading_order(boxes, [parent_of(region.category) == "furniture" for region in page.elements])
+    order = _core.reading_order(
+        boxes, [parent_of(region.category) == "furniture" for region in page.elements]
+    )
     return replace(page, ordered=True, elements=[page.elements[i] for i in order])
 
 
@@ -30,5 +32,7 @@ def trimmed(page: Page) -> Page:
     """The page with its boxes shrunk until none overlap. One that lies mostly inside another is dropped."""
     kept, boxes = _core.trim_overlaps(edges(page), 0.0)
     boxes[:, 2:] -= boxes[:, :2]
-    regions = [Region(page.elements[i].category, tuple(box)) for i, box in zip(kept, boxes.tolist(), strict=True)]
+    regions = [
+        Region(page.elements[i].category, tuple(box)) for i, box in zip(kept, boxes.tolist(), strict=True)
+    ]
     return replace(page, elements=regions)

@@ -59,7 +59,9 @@ def locate(model: PathLike | None) -> Path:
     # A mistyped path must not be sent to the hub: only `owner/name` with no such local parent is a name.
     if folder.exists() or not isinstance(model, str) or model.count("/") != 1 or folder.parent.exists():
         return folder
-    with needs_extra("hub", lambda advice: ModelError(f"no folder {model}; to download it by name, {advice}")):
+    with needs_extra(
+        "hub", lambda advice: ModelError(f"no folder {model}; to download it by name, {advice}")
+    ):
         from huggingface_hub import snapshot_download
     try:
         return Path(snapshot_download(model))

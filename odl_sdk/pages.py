@@ -44,7 +44,9 @@ class Page(msgspec.Struct, kw_only=True, omit_defaults=True):
     def from_layout(cls, layout: Layout, id: str) -> "Page":
         regions = [Region(box.category, (box.x, box.y, box.width, box.height)) for box in layout.elements]
         size = layout.width, layout.height
-        return cls(id=id, doc_type=layout.doc_type, width=size[0], height=size[1], ordered=True, elements=regions)
+        return cls(
+            id=id, doc_type=layout.doc_type, width=size[0], height=size[1], ordered=True, elements=regions
+        )
 
 
 def page_files(paths: Iterable[PathLike]) -> list[Path]:

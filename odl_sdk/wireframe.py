@@ -21,7 +21,7 @@ _COLOURS = {
 }
 _OPACITY = 0.3
 _LABEL_SIZE = 11
-_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 def _holds_label(box: Box, scale: float) -> bool:
@@ -29,7 +29,7 @@ def _holds_label(box: Box, scale: float) -> bool:
 
 
 def _xml(text: str) -> str:
-    return escape(_NOT_IN_XML.sub("\ufffd", text))
+    return escape(NOT_IN_XML.sub("\ufffd", text))
 
 
 def svg(layout: Layout, size: int = 1000) -> str:
@@ -46,7 +46,8 @@ def svg(layout: Layout, size: int = 1000) -> str:
         x, y = box.x * scale, box.y * scale
         parts.append(
             f'<rect x="{x:g}" y="{y:g}" width="{box.width * scale:g}" height="{box.height * scale:g}" '
-            f'fill="{colour}" fill-opacity="{_OPACITY}" stroke="{colour}"><title>{_xml(box.id)}</title></rect>'
+            f'fill="{colour}" fill-opacity="{_OPACITY}" stroke="{colour}">'
+            f"<title>{_xml(box.id)}</title></rect>"
         )
         if _holds_label(box, scale):
             parts.append(f'<text x="{x + 3:g}" y="{y + _LABEL_SIZE:g}">{_xml(box.category)}</text>')

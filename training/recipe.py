@@ -45,7 +45,13 @@ SHARES = {
 }
 RULE_MADE_SHARES = {"newspaper": (5, 2.2), "magazine": (5, 2.5)}
 # These show only what a request with a margin asks for: a tidy page that reaches it.
-FRAMED_SHARES = {"slide": (0, 3), "report": (0, 1), "textbook": (0, 0.5), "exam": (0, 0.3), "manual": (0, 0.3)}
+FRAMED_SHARES = {
+    "slide": (0, 3),
+    "report": (0, 1),
+    "textbook": (0, 0.5),
+    "exam": (0, 0.3),
+    "manual": (0, 0.3),
+}
 # The pages that say what is usual for a type, where the rest are old or oddly labelled.
 EXEMPLARS = {"newspaper": "pdfmag_piratske_listy", "slide": "open_slides"}
 
@@ -71,7 +77,9 @@ def stage_sources(pages: Sequence[Page], stage: int) -> list[Source]:
     for page in pages:
         if SHARES[page.source][stage] and (sheet := Sheet.of(page)):
             sheets[page.source].append(sheet)
-    real = [Source.of(group, SHARES[name][stage], name == "publaynet_train128") for name, group in sheets.items()]
+    real = [
+        Source.of(group, SHARES[name][stage], name == "publaynet_train128") for name, group in sheets.items()
+    ]
     return real + [
         Source(partial(compose, name), share[stage], 0.2, framed=name in FRAMED_SHARES)
         for name, share in (RULE_MADE_SHARES | FRAMED_SHARES).items()
@@ -95,7 +103,9 @@ def main() -> None:
         network = regrown(network, fine) if stage else network
         validation = {name: validation_batches(sheets, network.config) for name, sheets in held_out.items()}
         schedule = Schedule(steps, seed=stage)
-        network = fit(network, stage_sources(pages, stage), validation, schedule, args.model / f"stage{stage}.state")
+        network = fit(
+            network, stage_sources(pages, stage), validation, schedule, args.model / f"stage{stage}.state"
+        )
     if join_processes()[1] == 0:
         save_network(network, args.model)
 

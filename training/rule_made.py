@@ -44,7 +44,9 @@ class _Compositor:
         headline = min(self.line * rng.uniform(1.8, 2.5 + 0.7 * span), 0.18 * tall)
         top = self.put("title", first, span, top, headline)
         if span > 1 and tall > 0.3 and rng.random() < 0.3:
-            top = self.put(rng.choice(["heading", "text"]).item(), first, span, top, self.line * rng.uniform(1.3, 3))
+            top = self.put(
+                rng.choice(["heading", "text"]).item(), first, span, top, self.line * rng.uniform(1.3, 3)
+            )
         wide = int(rng.integers(1, span + 1)) if look == "inset" else 0
         start, under = first + int(rng.choice([0, span - wide])), top
         if wide:
@@ -83,7 +85,9 @@ def _slide(rng: Rng) -> Sheet:
         page.put("text", 0, columns, bottom + page.gap, note_height)
     rows = 2 if columns > 1 and rng.random() < 0.15 else 1
     height = (bottom - top + page.gap) / rows - page.gap
-    kinds = rng.choice(["text", "text", "list", "image", "image", "chart", "chart", "table", "diagram"], columns)
+    kinds = rng.choice(
+        ["text", "text", "list", "image", "image", "chart", "chart", "table", "diagram"], columns
+    )
     kinds = kinds if rng.random() < 0.55 else kinds[:1].repeat(columns)
     headed, captioned = (rng.random(2) < 0.25) & (rows == 1)
     for row, column in np.ndindex(rows, columns):
@@ -95,7 +99,9 @@ def _slide(rng: Rng) -> Sheet:
             page.put("caption", column, 1, end - 0.045, 0.045)
             end -= 0.06
         page.put(kinds[column].item(), column, 1, start, end - start)
-    return Sheet("slide", rng.choice([16 / 9, 16 / 9, 4 / 3]), np.array(page.boxes), page.categories).reordered()
+    return Sheet(
+        "slide", rng.choice([16 / 9, 16 / 9, 4 / 3]), np.array(page.boxes), page.categories
+    ).reordered()
 
 
 def _article(doc_type: str, rng: Rng) -> Sheet:
@@ -107,14 +113,22 @@ def _article(doc_type: str, rng: Rng) -> Sheet:
         top = start
         for share in rng.dirichlet(np.full(rng.integers(2, 7), 6)):
             end = top + share * (0.93 + page.gap - start) - page.gap
-            kind = rng.choice(["text", "list", "image", "table", "chart"], p=[0.62, 0.1, 0.13, 0.1, 0.05]).item()
+            kind = rng.choice(
+                ["text", "list", "image", "table", "chart"], p=[0.62, 0.1, 0.13, 0.1, 0.05]
+            ).item()
             if end - top < 6 * page.line:
                 page.put("text", column, 1, top, max(end - top, 1e-3))
             elif kind in ("text", "list") or rng.random() < 0.3:
                 top = page.put("heading", column, 1, top, 1.4 * page.line) if rng.random() < 0.4 else top
                 page.put(kind, column, 1, top, end - top)
             else:
-                page.put("caption", column, 1, page.put(kind, column, 1, top, end - top - page.line - page.gap), page.line)
+                page.put(
+                    "caption",
+                    column,
+                    1,
+                    page.put(kind, column, 1, top, end - top - page.line - page.gap),
+                    page.line,
+                )
             top = end + page.gap
     return Sheet(doc_type, rng.choice([0.707, 0.773]), np.array(page.boxes), page.categories)
 
@@ -122,7 +136,9 @@ def _article(doc_type: str, rng: Rng) -> Sheet:
 def _stories(doc_type: str, rng: Rng) -> Sheet:
     newspaper = doc_type == "newspaper"
     columns = int(rng.choice([4, 5, 5, 6, 6, 7] if newspaper else [1, 2, 2, 2, 3, 3]))
-    aspect = rng.choice([0.707, 0.649, rng.uniform(0.55, 0.8)] if newspaper else [0.707, rng.uniform(0.68, 0.8)])
+    aspect = rng.choice(
+        [0.707, 0.649, rng.uniform(0.55, 0.8)] if newspaper else [0.707, rng.uniform(0.68, 0.8)]
+    )
     page = _Compositor(columns, rng)
     crowded = columns > 4 and rng.random() < 0.25  # a broadsheet of small type and many stories
     if crowded:
@@ -131,7 +147,9 @@ def _stories(doc_type: str, rng: Rng) -> Sheet:
     bottom = 1 - top
     if rng.random() < 0.4:
         masthead = newspaper and rng.random() < 0.4
-        top = page.put("header", 0, columns, top, page.line * (rng.uniform(4, 8) if masthead else 1)) + page.gap
+        top = (
+            page.put("header", 0, columns, top, page.line * (rng.uniform(4, 8) if masthead else 1)) + page.gap
+        )
     stories = rng.integers(2, 2 * columns - 1) if newspaper else rng.choice([1, 1, 1, 2, 3])
     page.block(0, columns, top, bottom, int(rng.integers(8, 20) if crowded else stories))
     if rng.random() < 0.25:

@@ -32,7 +32,8 @@ struct Domain {
   // A quick test that is true whenever `confine` would be.
   bool might_fit(const Box& room) const {
     for (int axis : {0, 1})
-      if (std::min(room[axis + 2], edge[axis + 2].hi) - std::max(room[axis], edge[axis].lo) < size[axis].lo - kTolerance ||
+      if (std::min(room[axis + 2], edge[axis + 2].hi) - std::max(room[axis], edge[axis].lo) <
+              size[axis].lo - kTolerance ||
           room[axis] > edge[axis].hi + kTolerance || room[axis + 2] < edge[axis + 2].lo - kTolerance)
         return false;
     return true;

@@ -32,10 +32,14 @@ Domain domain_of(const Element& element, const Request& request) {
 }
 
 // The measure that an equality is about: an edge, or 4 + an axis for a size.
-int measure_of(Relation relation) { return static_cast<int>(relation) - static_cast<int>(Relation::kSameLeft); }
+int measure_of(Relation relation) {
+  return static_cast<int>(relation) - static_cast<int>(Relation::kSameLeft);
+}
 
 bool moved(const Domain& before, const Domain& after) {
-  const auto differ = [](Interval a, Interval b) { return b.lo > a.lo + kTolerance || b.hi < a.hi - kTolerance; };
+  const auto differ = [](Interval a, Interval b) {
+    return b.lo > a.lo + kTolerance || b.hi < a.hi - kTolerance;
+  };
   for (int e = 0; e < 4; ++e)
     if (differ(before.edge[e], after.edge[e]) || differ(before.size[e % 2], after.size[e % 2])) return true;
   return differ(before.area, after.area);
@@ -54,7 +58,8 @@ Problem::Problem(const Request& asked) : request(asked), links_(asked.given() + 
 double Problem::breach(const Placement& a, const Placement& b) const {
   double amount = 0;
   if (const double overlap = depth(a.box, b.box); overlap + request.gap > kSlack) {
-    const bool may_overlap = request.overlap || request.background(a.element) || request.background(b.element);
+    const bool may_overlap =
+        request.overlap || request.background(a.element) || request.background(b.element);
     const bool excused = may_overlap && (request.gap == 0 || overlap > kThinnest);
     if (!excused && !(pinned(a.element) && pinned(b.element))) amount = overlap + request.gap;
   }
@@ -66,13 +71,18 @@ double Problem::breach(const Placement& a, const Placement& b) const {
 double Problem::breach(const Link& link, const Box& a, const Box& b) const {
   double amount;
   switch (link.relation) {
-    case Relation::kLeftOf: amount = a[kRight] - b[kLeft]; break;
-    case Relation::kAbove: amount = a[kBottom] - b[kTop]; break;
+    case Relation::kLeftOf:
+      amount = a[kRight] - b[kLeft];
+      break;
+    case Relation::kAbove:
+      amount = a[kBottom] - b[kTop];
+      break;
     case Relation::kDirectlyBelow:
       amount = std::abs(a[kLeft] - b[kLeft]) + Interval{0, caption_reach()}.distance(a[kTop] - b[kBottom]);
       break;
     case Relation::kLargerThan:
-      return a.area() > b.area() * (1 + 1e-10) ? 0 : kSlack + std::abs(std::sqrt(b.area()) - std::sqrt(a.area()));
+      return a.area() > b.area() * (1 + 1e-10) ? 0
+                                               : kSlack + std::abs(std::sqrt(b.area()) - std::sqrt(a.area()));
     default:
       const int measure = measure_of(link.relation);
       amount = std::abs(measure < 4 ? a[measure] - b[measure] : a.size(measure - 4) - b.size(measure - 4));
@@ -85,11 +95,14 @@ void Problem::narrow(const Link& link, Domain& a, Domain& b, double ratio) const
     second.narrow(first + distance), first.narrow(second - distance);
   };
   switch (link.relation) {
-    case Relation::kLeftOf: return apart(a.edge[kRight], b.edge[kLeft], Interval::at_least(0));
-    case Relation::kAbove: return apart(a.edge[kBottom], b.edge[kTop], Interval::at_least(0));
+    case Relation::kLeftOf:
+      return apart(a.edge[kRight], b.edge[kLeft], Interval::at_least(0));
+    case Relation::kAbove:
+      return apart(a.edge[kBottom], b.edge[kTop], Interval::at_least(0));
     case Relation::kDirectlyBelow:
       apart(a.edge[kLeft], b.edge[kLeft], Interval::at(0));
-      return apart(b.edge[kBottom], a.edge[kTop], {pinned(link.subject) && pinned(link.object) ? 0 : request.gap, caption_reach()});
+      return apart(b.edge[kBottom], a.edge[kTop],
+                   {pinned(link.subject) && pinned(link.object) ? 0 : request.gap, caption_reach()});
     case Relation::kLargerThan:
       a.area.narrow(Interval::at_least(std::max(b.area.lo, b.size[0].lo * b.size[1].lo) * ratio));
       return b.area.narrow(Interval::at_most(std::min(a.area.hi, a.size[0].hi * a.size[1].hi) / ratio));
@@ -115,7 +128,8 @@ int Problem::propagate(std::vector<Domain>& domains, std::vector<int> changed, d
       for (int side : {0, 1}) {
         const int element = side == 0 ? link.subject : link.object;
         if (!domains[element].tighten()) return index;
-        if (!queued[element] && moved(before[side], domains[element])) queued[element] = true, changed.push_back(element);
+        if (!queued[element] && moved(before[side], domains[element]))
+          queued[element] = true, changed.push_back(element);
       }
     }
   }
@@ -145,7 +159,8 @@ std::vector<int> Problem::faults(const Placements& page) const {
   for (int i = 0; i < request.given(); ++i)
     if (!boxes[i]) at_fault.push_back(i);
   for (const Link& link : request.links)
-    if (boxes[link.subject] && boxes[link.object] && breach(link, *boxes[link.subject], *boxes[link.object]) > 0)
+    if (boxes[link.subject] && boxes[link.object] &&
+        breach(link, *boxes[link.subject], *boxes[link.object]) > 0)
       at_fault.insert(at_fault.end(), {link.subject, link.object});
   std::ranges::sort(at_fault);
   at_fault.erase(std::unique(at_fault.begin(), at_fault.end()), at_fault.end());

@@ -16,6 +16,13 @@ class Problem {
   const Domain& domain(int element) const { return domains_[element + 1]; }
   bool pinned(int element) const { return pinned_[element + 1]; }
   const std::vector<int>& links_of(int element) const { return links_[element + 1]; }
+  // Whether the request leaves an element's box to the model: its size, or all of it, relations included.
+  bool sized_freely(int element) const {
+    return element == kNone || !request.elements[element].has_geometry();
+  }
+  bool plain(int element) const {
+    return sized_freely(element) && links_of(element).empty() && !request.background(element);
+  }
 
   // How far two elements are from keeping their distance and their order; 0 when they do.
   double breach(const Placement& a, const Placement& b) const;
@@ -23,7 +30,8 @@ class Problem {
 
   // Narrows two domains by a relation. A larger area is at least `ratio` times the smaller.
   void narrow(const Link& link, Domain& subject, Domain& object, double ratio) const;
-  // Spreads the domains of `changed` elements along the relations. Returns a link that left nothing, or kNone.
+  // Spreads the domains of `changed` elements along the relations. Returns a link that left nothing, or
+  // kNone.
   int propagate(std::vector<Domain>& domains, std::vector<int> changed, double ratio) const;
 
   // The final checker: the given elements that break something, and kNone for each other fault.

@@ -10,7 +10,8 @@ namespace {
 std::vector<Box> obstacles_of(const Problem& problem, bool may_overlap, double clearance) {
   std::vector<Box> obstacles = problem.request.keep_out;
   for (const Element& element : problem.request.elements)
-    if (!may_overlap && element.pinned() && !element.background) obstacles.push_back(element.pinned_box().grown(clearance));
+    if (!may_overlap && element.pinned() && !element.background)
+      obstacles.push_back(element.pinned_box().grown(clearance));
   return obstacles;
 }
 
@@ -19,7 +20,9 @@ std::vector<Box> obstacles_of(const Problem& problem, bool may_overlap, double c
 std::optional<Failure> find_cycle(const Request& request) {
   constexpr int kMeasures = 7, kArea = 4;
   std::vector<std::vector<int>> above(kMeasures * request.given());  // measures that are at least as large
-  const auto order = [&](int a, int low, int b, int high) { above[a * kMeasures + low].push_back(b * kMeasures + high); };
+  const auto order = [&](int a, int low, int b, int high) {
+    above[a * kMeasures + low].push_back(b * kMeasures + high);
+  };
   for (int i = 0; i < request.given(); ++i)
     for (int m : {0, 1, kArea}) order(i, m, i, m + 2);
   for (const auto& [a, relation, b] : request.links) {
@@ -61,8 +64,11 @@ std::optional<Failure> find_clash(const Problem& problem, const std::vector<Doma
           order_breach(request.elements[i].pinned_box(), request.elements[j].pinned_box()) > kSlack)
         return Failure{"ordered: the later element lies directly over or left of the earlier one", {i, j}};
       if (both_pinned || request.overlap || request.background(i) || request.background(j)) continue;
-      const auto parted = [&](int axis) { return can_precede(a, b, axis, request.gap) || can_precede(b, a, axis, request.gap); };
-      if (!parted(0) && !parted(1)) return Failure{"elements: these cannot both be placed without overlap, gap included", {i, j}};
+      const auto parted = [&](int axis) {
+        return can_precede(a, b, axis, request.gap) || can_precede(b, a, axis, request.gap);
+      };
+      if (!parted(0) && !parted(1))
+        return Failure{"elements: these cannot both be placed without overlap, gap included", {i, j}};
     }
   }
   return std::nullopt;
@@ -76,9 +82,11 @@ std::optional<Failure> find_crowding(const Problem& problem, const std::vector<D
   const Box frame = request.frame().grown(gap / 2);
   std::vector<Box> obstacles = obstacles_of(problem, false, gap / 2);
   for (std::size_t i = 0; i < request.keep_out.size(); ++i) obstacles[i] = obstacles[i].grown(-gap / 2);
-  Failure all{"elements: they need more area than the page has inside its margin, keep_out and pinned boxes", {}};
-  std::array<Failure, 2> files{Failure{"elements: too wide to stand side by side, and too tall to stack", {}},
-                               Failure{"elements: too tall to stack, and too wide to stand side by side", {}}};
+  Failure all{"elements: they need more area than the page has inside its margin, keep_out and pinned boxes",
+              {}};
+  std::array<Failure, 2> files{
+      Failure{"elements: too wide to stand side by side, and too tall to stack", {}},
+      Failure{"elements: too tall to stack, and too wide to stand side by side", {}}};
   double area = (request.min_count - request.given()) * gap * gap;
   std::array<double, 2> lengths{};
   for (int i = 0; i < request.given(); ++i) {
@@ -87,7 +95,8 @@ std::optional<Failure> find_crowding(const Problem& problem, const std::vector<D
     area += std::max(domains[i].area.lo, size[0] * size[1]) + gap * (size[0] + size[1] + gap);
     if (gap > 0 || request.elements[i].has_geometry()) all.elements.push_back(i);
     for (int axis : {0, 1})
-      if (size[axis] + gap > frame.size(axis) / 2 + kSlack) lengths[axis] += size[1 - axis] + gap, files[axis].elements.push_back(i);
+      if (size[axis] + gap > frame.size(axis) / 2 + kSlack)
+        lengths[axis] += size[1 - axis] + gap, files[axis].elements.push_back(i);
   }
   for (int axis : {0, 1})
     if (lengths[axis] > frame.size(1 - axis) + kSlack) return files[axis];
@@ -115,7 +124,10 @@ std::optional<Failure> refute(const Problem& problem, std::vector<Domain>& domai
   for (int i = 0; i < request.given(); ++i) {
     domains.push_back(problem.domain(i));
     if (!domains[i].tighten())
-      return Failure{"elements: its position, size, area and aspect conflict with each other, or with the page, margin or columns", {i}};
+      return Failure{
+          "elements: its position, size, area and aspect conflict with each other, or with the page, margin "
+          "or columns",
+          {i}};
   }
   if (!request.links.empty()) {
     if (auto cycle = find_cycle(request)) return cycle;
@@ -125,7 +137,8 @@ std::optional<Failure> refute(const Problem& problem, std::vector<Domain>& domai
       return Failure{"relations: they cannot hold at the sizes and positions allowed",
                      {request.links[link].subject, request.links[link].object}};
   }
-  const std::array rooms{room_of(problem, request.overlap, 2 * kTolerance), room_of(problem, true, 2 * kTolerance)};
+  const std::array rooms{room_of(problem, request.overlap, 2 * kTolerance),
+                         room_of(problem, true, 2 * kTolerance)};
   for (int i = 0; i < request.given(); ++i)
     if (!problem.pinned(i) && !fits(domains[i], rooms[request.background(i)]))
       return Failure{"elements: no room for it beside the keep_out and pinned boxes", {i}};

@@ -13,7 +13,8 @@ void Request::normalise() {
   std::ranges::for_each(keep_out, scale_box);
   for (Element& element : elements) {
     for (int axis : {0, 1}) {
-      scale(element.position[axis].lo, element.position[axis].hi, element.size[axis].lo, element.size[axis].hi);
+      scale(element.position[axis].lo, element.position[axis].hi, element.size[axis].lo,
+            element.size[axis].hi);
       scale(element.area.lo, element.area.hi);
     }
     if (element.near) scale_box(*element.near);

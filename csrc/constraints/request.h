@@ -25,6 +25,9 @@ enum class Relation {
   kSameHeight,
 };
 
+// What a category is for, as far as finishing a page needs to know.
+enum class Role { kProse, kFigure, kLine, kFurniture };
+
 struct Link {
   int subject;
   Relation relation;
@@ -62,6 +65,7 @@ struct Request {
   std::vector<Element> elements;
   int min_count = 0, max_count = 0;
   std::vector<int> categories;  // that the model may choose
+  std::vector<Role> roles;      // of every category
   std::optional<Box> margin;    // the area inside it
   double gap = 0;
   std::vector<Box> keep_out;

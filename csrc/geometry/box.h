@@ -10,7 +10,8 @@ namespace odl {
 inline constexpr double kTolerance = 1e-9;
 inline constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
-// Edges, in the order they are decoded. `edge % 2` is its axis, and `axis + 2` that axis's far edge.
+// Edges, in the order they are decoded. `edge % 2` is its axis, `axis + 2` that axis's far edge, and
+// `edge ^ 2` the opposite one.
 enum Edge { kLeft, kTop, kRight, kBottom };
 
 struct Interval {

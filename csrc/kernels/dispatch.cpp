@@ -25,7 +25,8 @@ std::vector<const Kernels*> supported() {
   __asm__("xgetbv" : "=a"(saved), "=d"(d) : "c"(0));
   if (!__get_cpuid_count(7, 0, &a, &b, &c, &d) || !has(saved, 0x06) || !has(b, bit_AVX2)) return sets;
   sets.push_back(&kernels_avx2);
-  if (has(saved, 0xe6) && has(b, bit_AVX512F | bit_AVX512BW | bit_AVX512DQ | bit_AVX512VL) && has(c, bit_AVX512VNNI))
+  if (has(saved, 0xe6) && has(b, bit_AVX512F | bit_AVX512BW | bit_AVX512DQ | bit_AVX512VL) &&
+      has(c, bit_AVX512VNNI))
     sets.push_back(&kernels_avx512);
 #endif
   return sets;

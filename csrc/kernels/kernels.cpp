@@ -55,7 +55,8 @@ constexpr float kRounder = 12582912.0f;
 Floats exp(Floats x) {
   x = -larger(-larger(x, Floats{} - 60.0f), Floats{} - 60.0f);
   const Floats rounded = x * 1.44269504f + kRounder, r = x - (rounded - kRounder) * 0.69314718f;
-  const Floats series = 1.0f + r * (1.0f + r * (0.5f + r * (0.16666667f + r * (0.04166667f + r * 0.00833333f))));
+  const Floats series =
+      1.0f + r * (1.0f + r * (0.5f + r * (0.16666667f + r * (0.04166667f + r * 0.00833333f))));
   return series * Floats((Ints(rounded) - Ints(Floats{} + kRounder) + 127) << 23);
 }
 
@@ -66,7 +67,8 @@ Ints accumulate(Ints sums, Ints weights, std::int32_t four) {
 #elif defined(__AVX2__)
   // With the sign moved to the weights both factors are at most 127, so the 16-bit pair cannot saturate.
   const __m256i inputs = _mm256_set1_epi32(four);
-  const __m256i pairs = _mm256_maddubs_epi16(_mm256_abs_epi8(inputs), _mm256_sign_epi8(__m256i(weights), inputs));
+  const __m256i pairs =
+      _mm256_maddubs_epi16(_mm256_abs_epi8(inputs), _mm256_sign_epi8(__m256i(weights), inputs));
   return sums + Ints(_mm256_madd_epi16(pairs, _mm256_set1_epi16(1)));
 #else
   for (int shift = 0; shift < 32; shift += 8) sums += (weights << shift >> 24) * (four << shift >> 24);
@@ -105,8 +107,10 @@ void multiply_rows(const PackedMatrix& matrix, const float* in, float* out, std:
 #pragma GCC unroll 16
       for (int v = 0; v < kVectors; ++v) {
         const int at = first + v * kLanes;
-        const Floats sum = __builtin_convertvector(sums[r][v] - kOffset * load<Ints>(matrix.sums + at), Floats);
-        store(out + r * matrix.outputs + at, sum * (load(matrix.scales + at) * scales[r]) + load(matrix.biases + at));
+        const Floats sum =
+            __builtin_convertvector(sums[r][v] - kOffset * load<Ints>(matrix.sums + at), Floats);
+        store(out + r * matrix.outputs + at,
+              sum * (load(matrix.scales + at) * scales[r]) + load(matrix.biases + at));
       }
   }
 }

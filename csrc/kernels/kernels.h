@@ -32,8 +32,8 @@ struct Kernels {
   float (*exponentiate)(float* logits, int size, float sharpness);
   // One head over `length` cached positions: keys as [position / kPad][size][kPad], values as
   // [position][size]. `scores` has room for `length` rounded up to kPad.
-  void (*attend)(const float* query, const float* keys, const float* values, int length, int size, float* scores,
-                 float* out);
+  void (*attend)(const float* query, const float* keys, const float* values, int length, int size,
+                 float* scores, float* out);
 };
 
 // The fastest set that this processor runs, or the one that ODL_ISA names: avx512, avx2 or portable.

@@ -28,7 +28,8 @@ bool spans_meet(const TokenBox& a, const TokenBox& b, int axis) {
 int Features::skyline(int left) const {
   int bottom = 0;
   for (const Seen& seen : seen_)
-    if (seen.box[kLeft] <= left + 20 && seen.box[kRight] > left + 5) bottom = std::max(bottom, seen.box[kBottom]);
+    if (seen.box[kLeft] <= left + 20 && seen.box[kRight] > left + 5)
+      bottom = std::max(bottom, seen.box[kBottom]);
   return bottom;
 }
 
@@ -39,7 +40,8 @@ int Features::limit(const TokenBox& box, int edge) const {
   probe[kBottom] = box[kTop] + 3;
   int nearest = to_token(request_.frame()[edge], request_.page[axis]);
   const auto meet = [&](const TokenBox& other) {
-    if (other[axis] > box[axis] && spans_meet(probe, other, 1 - axis)) nearest = std::min(nearest, other[axis]);
+    if (other[axis] > box[axis] && spans_meet(probe, other, 1 - axis))
+      nearest = std::min(nearest, other[axis]);
   };
   for (const Seen& seen : seen_) meet(seen.box);
   std::ranges::for_each(ahead_, meet);
@@ -68,7 +70,8 @@ int Features::near_below(int element) const {
   return top == kTokens ? kNone : top;
 }
 
-void Features::find_echoes(const TokenBox& box, int category, int edge, int size, int origin, Cue& cue) const {
+void Features::find_echoes(const TokenBox& box, int category, int edge, int size, int origin,
+                           Cue& cue) const {
   const int axis = edge % 2, count = static_cast<int>(seen_.size());
   std::array<std::uint16_t, kTokens> marked{};
   cue.echoes.clear();
@@ -122,13 +125,15 @@ void Features::cue(const Placement& next, int edge, Cue& cue) const {
   if (edge < kRight) {
     const int flush = size != kNone && request_.margin ? frame[axis + 2] - size : kNone;
     cue.origin = edge == kLeft ? std::max(last[kRight], 0) : skyline(box[kLeft]);
-    if (edge == kLeft) cue.landmarks = {near[edge], frame[edge], flush, near_consensus(near, edge), last[kLeft]};
+    if (edge == kLeft)
+      cue.landmarks = {near[edge], frame[edge], flush, near_consensus(near, edge), last[kLeft]};
     if (edge == kTop) cue.landmarks = {near[edge], frame[edge], flush, last[kBottom], lowest};
   } else {
     const int near_size = near[edge] == kNone ? kNone : box[axis] + near[edge] - near[axis];
     cue.origin = box[axis];
     reach = limit(box, edge);
-    if (edge == kRight) cue.landmarks = {near[edge], near_size, reach, near_consensus(near, edge), kBins - box[axis]};
+    if (edge == kRight)
+      cue.landmarks = {near[edge], near_size, reach, near_consensus(near, edge), kBins - box[axis]};
     if (edge == kBottom) cue.landmarks = {near[edge], near_size, reach, near_below(next.element), lowest};
   }
   for (int& landmark : cue.landmarks)

@@ -36,7 +36,8 @@ void ElementEngine::open(int index, const Request& request) {
   Row& row = *rows_[index];
   const int count = row.features.spec_count(), size = head_.vocabulary.spec_size();
   in_.assign(count * head_.spec_in.inputs(), 0);
-  for (int i = 0; i < count; ++i) std::copy_n(&row.features.specs()[i * size], size, &in_[i * head_.spec_in.inputs()]);
+  for (int i = 0; i < count; ++i)
+    std::copy_n(&row.features.specs()[i * size], size, &in_[i * head_.spec_in.inputs()]);
   float* hidden = head_.spec_in(in_.data(), count, a_);
   kernels().silu(hidden, nullptr, count * head_.width, hidden);
   head_.key(head_.spec_out(hidden, count, row.specs), count, row.keys);
@@ -112,7 +113,8 @@ void ElementEngine::score_edge(int index, const Placement& next, int edge, float
   k.add(logits + cue_.origin, scores + kTokens, kTokens - cue_.origin);
   scores += 2 * kTokens;
   for (int landmark : cue_.landmarks) {
-    const int start = landmark - kLandmarkRadius, from = std::max(start, 0), to = std::min(start + kWindow, kTokens);
+    const int start = landmark - kLandmarkRadius, from = std::max(start, 0),
+              to = std::min(start + kWindow, kTokens);
     if (landmark != kNone) k.add(logits + from, scores + from - start, to - from);
     scores += kWindow;
   }

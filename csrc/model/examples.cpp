@@ -29,15 +29,18 @@ void Examples::add(const Request& request, const Placements& page) {
     features.observe(placed);
     steps.resize(steps.size() + vocabulary.step_size());
     features.step(std::span(steps).last(vocabulary.step_size()));
-    for (int c = 0; c < vocabulary.categories; ++c) allowed.push_back(std::ranges::count(request.categories, c) > 0);
+    for (int c = 0; c < vocabulary.categories; ++c)
+      allowed.push_back(std::ranges::count(request.categories, c) > 0);
 
     std::map<int, int> open;
     int waiting = 0;
     for (int i = done; i < count; ++i)
-      if (page[i].element != kNone && (waiting++ == 0 || !request.ordered)) ++open[features.spec_of(page[i].element)];
+      if (page[i].element != kNone && (waiting++ == 0 || !request.ordered))
+        ++open[features.spec_of(page[i].element)];
     if (done + waiting < request.max_count) open[Features::kExtraSpec] = 1;
     if (waiting == 0 && done >= request.min_count) open[Features::kStopSpec] = 1;
-    for (const auto& [spec, sharing] : open) options.insert(options.end(), {step, first_spec + spec, sharing});
+    for (const auto& [spec, sharing] : open)
+      options.insert(options.end(), {step, first_spec + spec, sharing});
     if (done == count) {
       picks.insert(picks.end(), {first_spec + Features::kStopSpec, kNone, 0});
       break;
@@ -45,7 +48,8 @@ void Examples::add(const Request& request, const Placements& page) {
 
     const Placement& next = page[done];
     const Element element = next.element == kNone ? Element{} : request.elements[next.element];
-    picks.insert(picks.end(), {first_spec + features.spec_of(next.element), next.category, element.category == kNone});
+    picks.insert(picks.end(),
+                 {first_spec + features.spec_of(next.element), next.category, element.category == kNone});
     for (int edge = 0; edge < 4; ++edge) {
       if (forced(element, edge)) continue;
       Edges& out = edges[edge];

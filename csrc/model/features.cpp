@@ -69,7 +69,8 @@ void Features::add_spec(const Element& element, int index, bool keep_out) {
   const auto root = [](double area) { return area > 0 ? std::sqrt(area) : area; };
   const double page_root = std::sqrt(request_.page[0] * request_.page[1]);
   out.waves(range({root(element.area.lo), root(element.area.hi)}, page_root, std::nullopt));
-  const double shape = element.aspect > 0 ? std::log(element.aspect * request_.page[1] / request_.page[0]) : 0;
+  const double shape =
+      element.aspect > 0 ? std::log(element.aspect * request_.page[1] / request_.page[0]) : 0;
   out.put(element.aspect > 0, std::clamp(shape / 3, -2.0, 2.0));
   out.waves(box, sizes[0], sizes[1]);
   out.one_hot(element.category, vocabulary_.categories);
@@ -134,7 +135,8 @@ void Features::step(std::span<float> row) const {
   const int least = std::max(request_.min_count - backgrounds_ - done, waiting);
   const int most = request_.max_count - backgrounds_ - done;
   const bool open = request_.max_count == kMaxElements && request_.min_count < kMaxElements;
-  out.put(log_count(done), log_count(waiting), log_count(least), open ? 0 : log_count(most), open, least == most);
+  out.put(log_count(done), log_count(waiting), log_count(least), open ? 0 : log_count(most), open,
+          least == most);
   out.put(log_count(left[0]), 1.0 * done / (done + least + 1), std::min(covered, 2.0));
   out.put(std::min(2 * area_left, 2.0), std::min(height_left, 2.0), std::min(height_left / 4, 2.0));
   out.one_hot(least, 6);
@@ -147,7 +149,8 @@ void Features::step(std::span<float> row) const {
   const bool chooses = most > waiting || left[0] > 0;
   for (int c = 0; c < categories; ++c) out.put(chooses && std::ranges::count(request_.categories, c) > 0);
   for (int k = 0; k < 3; ++k)
-    out.one_hot(request_.ordered && k < waiting ? request_.elements[waiting_[k]].category : kNone, categories);
+    out.one_hot(request_.ordered && k < waiting ? request_.elements[waiting_[k]].category : kNone,
+                categories);
   out.one_hot(request_.doc_type, vocabulary_.doc_types);
 }
 

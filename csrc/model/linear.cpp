@@ -11,7 +11,8 @@ Linear::Linear(const Weights& weights, std::initializer_list<Part> parts, int in
   if (inputs < 1 || inputs > kMaxInputs) throw std::invalid_argument("a layer's size is out of range");
   for (const Part& part : parts) {
     const std::vector<float> matrix = weights(part.name + ".weight", std::size_t(part.outputs) * inputs);
-    const std::vector<float> biases = bias ? weights(part.name + ".bias", part.outputs) : std::vector<float>(part.outputs);
+    const std::vector<float> biases =
+        bias ? weights(part.name + ".bias", part.outputs) : std::vector<float>(part.outputs);
     biases_.insert(biases_.end(), biases.begin(), biases.end());
     lines_.resize(round_up(outputs() + part.outputs, kTile) / kTile * inputs_ / 4);
     for (int row = 0; row < part.outputs; ++row) {
@@ -38,8 +39,8 @@ float* Linear::operator()(const float* in, int rows, std::vector<float>& out) co
   out.resize(std::max(out.size(), std::size_t(rows) * outputs()));
   alignas(64) std::int8_t scratch[4 * kMaxInputs];
   const auto* bytes = reinterpret_cast<const std::int8_t*>(lines_.data());
-  kernels().multiply({bytes, scales_.data(), sums_.data(), biases_.data(), inputs_, outputs()}, in, rows, out.data(),
-                     scratch);
+  kernels().multiply({bytes, scales_.data(), sums_.data(), biases_.data(), inputs_, outputs()}, in, rows,
+                     out.data(), scratch);
   return out.data();
 }
 

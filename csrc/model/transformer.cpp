@@ -15,9 +15,10 @@ constexpr int kChunk = 32;  // entries that pass through the layers together, to
 
 Transformer::Transformer(const Weights& weights, Shape given) : shape(given) {
   const auto [width, depth, heads, kv_heads, wide] = shape;
-  if (std::min({width, depth, heads, kv_heads, wide}) < 1 || width % kTile || width % heads || heads % kv_heads ||
-      shape.head_size() % kPad || wide % kPad)
-    throw std::invalid_argument("its width must be a multiple of 64, and its head and feed-forward sizes of 16");
+  if (std::min({width, depth, heads, kv_heads, wide}) < 1 || width % kTile || width % heads ||
+      heads % kv_heads || shape.head_size() % kPad || wide % kPad)
+    throw std::invalid_argument(
+        "its width must be a multiple of 64, and its head and feed-forward sizes of 16");
   const int size = shape.head_size(), kv = kv_heads * size;
   for (int i = 0; i < depth; ++i) {
     const std::string layer = "backbone.layers." + std::to_string(i) + ".";
@@ -25,7 +26,10 @@ Transformer::Transformer(const Weights& weights, Shape given) : shape(given) {
     layers.push_back({
         weights(layer + "input_layernorm.weight", width),
         weights(layer + "post_attention_layernorm.weight", width),
-        {weights, {{attention + "q_proj", width}, {attention + "k_proj", kv}, {attention + "v_proj", kv}}, width, false},
+        {weights,
+         {{attention + "q_proj", width}, {attention + "k_proj", kv}, {attention + "v_proj", kv}},
+         width,
+         false},
         {weights, {{attention + "o_proj", width}}, width, false},
         {weights, {{mlp + "gate_proj", wide}, {mlp + "up_proj", wide}}, width, false},
         {weights, {{mlp + "down_proj", width}}, wide, false},
@@ -85,7 +89,8 @@ void CpuBackbone::step(std::span<const int> rows, std::span<const int> positions
         attend(l, rows[first + i], positions[first + i], qkv + i * layer.qkv.outputs(), &mixed_[i * width]);
       k.add(state, layer.output(mixed_.data(), count, update_), count * width);
       const float* both = layer.gate_up(norm(layer.mlp_gains, normed_.data()), count, wide_);
-      for (int i = 0; i < count; ++i, both += layer.gate_up.outputs()) k.silu(both, both + wide, wide, &gated_[i * wide]);
+      for (int i = 0; i < count; ++i, both += layer.gate_up.outputs())
+        k.silu(both, both + wide, wide, &gated_[i * wide]);
       k.add(state, layer.down(gated_.data(), count, update_), count * width);
     }
     norm(model_.gains, state);

@@ -18,7 +18,8 @@ py::object outcome_of(const Batch& batch, std::size_t index) {
   const Outcome& outcome = batch.outcomes.at(index);
   if (const auto* failure = std::get_if<Failure>(&outcome)) return py::cast(*failure);
   py::list rows;
-  for (const Placement& placement : std::get<Placements>(outcome)) rows.append(to_row(batch.requests[index], placement));
+  for (const Placement& placement : std::get<Placements>(outcome))
+    rows.append(to_row(batch.requests[index], placement));
   return rows;
 }
 

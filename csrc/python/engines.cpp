@@ -28,7 +28,8 @@ Array<T> to_array(std::span<const T> values) {
 
 void copy_result(const py::object& result, float* to, std::size_t size) {
   const auto values = result.cast<Array<float>>();
-  if (static_cast<std::size_t>(values.size()) != size) throw py::value_error("the engine returned the wrong size");
+  if (static_cast<std::size_t>(values.size()) != size)
+    throw py::value_error("the engine returned the wrong size");
   std::copy_n(values.data(), size, to);
 }
 
@@ -70,7 +71,8 @@ class ForeignEngine final : public Engine {
   }
   void score_options(int row, std::span<const int> options, float* logits) override {
     const py::gil_scoped_acquire gil;
-    copy_result(scorer_.attr("score_options")(row, std::vector(options.begin(), options.end())), logits, options.size());
+    copy_result(scorer_.attr("score_options")(row, std::vector(options.begin(), options.end())), logits,
+                options.size());
   }
   void score_categories(int row, int element, float* logits) override {
     const py::gil_scoped_acquire gil;
@@ -83,7 +85,8 @@ class ForeignEngine final : public Engine {
 
  private:
   py::tuple tokens(int row, const Placement& placement) const {
-    return py::make_tuple(placement.element, placement.category, to_tokens(placement.box, requests_[row]->page));
+    return py::make_tuple(placement.element, placement.category,
+                          to_tokens(placement.box, requests_[row]->page));
   }
 
   py::object scorer_;
@@ -95,8 +98,12 @@ class TimedEngine final : public Engine {
  public:
   explicit TimedEngine(Engine& inner) : inner_(inner) {}
 
-  void open(int row, const Request& request) override { timed([&] { inner_.open(row, request); }); }
-  void step(std::span<const Step> steps) override { timed([&] { inner_.step(steps); }); }
+  void open(int row, const Request& request) override {
+    timed([&] { inner_.open(row, request); });
+  }
+  void step(std::span<const Step> steps) override {
+    timed([&] { inner_.step(steps); });
+  }
   void score_options(int row, std::span<const int> options, float* logits) override {
     timed([&] { inner_.score_options(row, options, logits); });
   }
@@ -123,16 +130,19 @@ class TimedEngine final : public Engine {
 
 void bind_engines(py::module_& module) {
   module.def("instruction_set", [] { return kernels().name; });
-  py::class_<Head>(module, "Head").def(py::init([](const py::dict& tensors, int categories, int doc_types, int width) {
-    return Head(lookup(tensors), {categories, doc_types}, width);
-  }));
-  py::class_<Transformer>(module, "Transformer")
-      .def(py::init([](const py::dict& tensors, int width, int layers, int heads, int kv_heads, int feed_forward) {
-        return Transformer(lookup(tensors), {width, layers, heads, kv_heads, feed_forward});
+  py::class_<Head>(module, "Head")
+      .def(py::init([](const py::dict& tensors, int categories, int doc_types, int width) {
+        return Head(lookup(tensors), {categories, doc_types}, width);
       }));
+  py::class_<Transformer>(module, "Transformer")
+      .def(py::init(
+          [](const py::dict& tensors, int width, int layers, int heads, int kv_heads, int feed_forward) {
+            return Transformer(lookup(tensors), {width, layers, heads, kv_heads, feed_forward});
+          }));
 
   py::class_<Backbone>(module, "Backbone");
-  py::class_<CpuBackbone, Backbone>(module, "CpuBackbone").def(py::init<const Transformer&>(), py::keep_alive<1, 2>());
+  py::class_<CpuBackbone, Backbone>(module, "CpuBackbone")
+      .def(py::init<const Transformer&>(), py::keep_alive<1, 2>());
   py::class_<ForeignBackbone, Backbone>(module, "ForeignBackbone").def(py::init<py::object>());
 
   py::class_<Engine>(module, "Engine");

@@ -33,17 +33,17 @@ py::dict tables(const Examples& examples) {
 }  // namespace
 
 void bind_training(py::module_& module) {
-  for (const auto& [name, value] : std::initializer_list<std::pair<const char*, int>>{
-           {"TOKENS", kTokens},
-           {"SPEC_FIXED", kSpecFixed},
-           {"SPEC_BLOCKS", kSpecBlocks},
-           {"STEP_FIXED", kStepFixed},
-           {"STEP_BLOCKS", kStepBlocks},
-           {"CUE_SIZE", kCueSize},
-           {"LANDMARKS", kLandmarks},
-           {"LANDMARK_RADIUS", kLandmarkRadius},
-           {"ECHO_KINDS", kEchoKinds},
-           {"ECHO_RADIUS", kEchoRadius}})
+  for (const auto& [name, value] :
+       std::initializer_list<std::pair<const char*, int>>{{"TOKENS", kTokens},
+                                                          {"SPEC_FIXED", kSpecFixed},
+                                                          {"SPEC_BLOCKS", kSpecBlocks},
+                                                          {"STEP_FIXED", kStepFixed},
+                                                          {"STEP_BLOCKS", kStepBlocks},
+                                                          {"CUE_SIZE", kCueSize},
+                                                          {"LANDMARKS", kLandmarks},
+                                                          {"LANDMARK_RADIUS", kLandmarkRadius},
+                                                          {"ECHO_KINDS", kEchoKinds},
+                                                          {"ECHO_RADIUS", kEchoRadius}})
     module.attr(name) = value;
   py::class_<Examples>(module, "Examples")
       .def(py::init([](int categories, int doc_types) { return Examples{{categories, doc_types}}; }))

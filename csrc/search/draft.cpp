@@ -33,7 +33,8 @@ Draft::Draft(const Problem& problem, const std::vector<Domain>& domains)
   enlarge(extra_, kDecentSize);
   std::vector<int> all(request_.given());
   std::iota(all.begin(), all.end(), 0);
-  for (const auto& [linked_size, ratio] : {std::pair(kReservedSize, kVisiblyLarger), std::pair(kDecentSize, kBarelyLarger)}) {
+  for (const auto& [linked_size, ratio] :
+       {std::pair(kReservedSize, kVisiblyLarger), std::pair(kDecentSize, kBarelyLarger)}) {
     std::vector<Domain> roomy = domains;
     for (int i : all) enlarge(roomy[i], problem.links_of(i).empty() ? kDecentSize : linked_size);
     if (problem.propagate(roomy, all, ratio) != kNone) continue;
@@ -63,7 +64,8 @@ void Draft::find_room(int element, std::vector<Domain>& parts) const {
 
 bool Draft::push(const Placement& next) {
   const int element = next.element;
-  bool sound = std::ranges::none_of(placed_, [&](const Placement& other) { return problem_.breach(next, other) > 0; });
+  bool sound =
+      std::ranges::none_of(placed_, [&](const Placement& other) { return problem_.breach(next, other) > 0; });
   placed_.push_back(next);
   if (element != kNone) done_[element] = true;
 
@@ -92,7 +94,7 @@ bool Draft::leaves_room() {
   bool plain_to_come = size() + std::ranges::count(done_, 0) < request_.min_count;
   for (int i = 0; i < request_.given(); ++i) {
     if (done_[i] || problem_.pinned(i) || !occupies(i)) continue;
-    if (!request_.elements[i].has_geometry() && problem_.links_of(i).empty()) {
+    if (problem_.plain(i)) {
       plain_to_come = true;
       continue;
     }
@@ -101,6 +103,25 @@ bool Draft::leaves_room() {
     if (!fits(later, spaces_.back())) return false;
   }
   return area >= -kSlack && (!plain_to_come || fits(extra_, spaces_.back()));
+}
+
+double Draft::fair_share() const {
+  constexpr int kStrips = 32, kCrowd = 30, kLastFew = 8;
+  const int to_come = request_.min_count - size() - 1;
+  if (request_.min_count <= kCrowd || to_come < kLastFew) return kInfinity;
+  const Box frame = request_.margin.value_or(request_.frame().grown(-0.05 * std::ranges::min(request_.page)));
+  const double strip = frame.size(0) / kStrips;
+  double unread = 0;  // the area under all that is placed
+  for (int s = 0; s < kStrips; ++s) {
+    const double x = frame[kLeft] + (s + 0.5) * strip;
+    double reach = frame[kTop];
+    for (const auto& [element, category, box] : placed_)
+      if (box[kLeft] - strip / 2 <= x && x <= box[kRight] + strip / 2 && occupies(element))
+        reach = std::max(reach, box[kBottom]);
+    unread += strip * std::max(frame[kBottom] - reach, 0.0);
+  }
+  const double modest = 0.6 * frame.area() / request_.min_count;
+  return modest + 0.3 * std::max(unread - to_come * modest, 0.0);
 }
 
 void Draft::cut_back(int size) {

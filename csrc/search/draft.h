@@ -19,6 +19,8 @@ class Draft {
   const Domain& first_domain(int element) const { return element == kNone ? extra_ : domains_[0][element]; }
   // The parts of the element's domain that lie in free space, one per free rectangle.
   void find_room(int element, std::vector<Domain>& parts) const;
+  // On a crowded page, the most area that the next element may take and leave the rest a modest share each.
+  double fair_share() const;
 
   // Places an element. False if that breaks a rule or leaves a later element no room; it stays placed anyway.
   bool push(const Placement& next);

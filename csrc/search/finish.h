@@ -1,16 +1,22 @@
+// The last touches to a page. Each change is made only where it breaks no constraint.
 #pragma once
 
 #include "constraints/problem.h"
 
 namespace odl {
 
-// Lines up edges that are nearly equal, wherever that breaks no constraint.
+// Lines up edges that are nearly equal.
 void snap(const Problem& problem, Placements& page);
+
+// Fills a page that has a margin, or is set in three or more columns: blocks whose size is free stretch
+// up to the margin, and grow into the holes beside them.
+void justify(const Problem& problem, Placements& page);
+
+// Makes room on a full page for `missing` elements whose size is free, by dividing its largest blocks.
+// An element without a category takes that of its block. False if the blocks do not suffice.
+bool subdivide(const Problem& problem, const Placements& missing, Placements& page);
 
 // Sorts a page into reading order, unless it is in one.
 void put_in_reading_order(const Request& request, Placements& page);
-
-// How designed a page looks, for choosing among candidates: aligned, filled, balanced, without slivers.
-double appeal(const Request& request, const Placements& page);
 
 }  // namespace odl

@@ -1,10 +1,25 @@
 #include "search/proposer.h"
 
+#include "geometry/reading_order.h"
+
 namespace odl {
 namespace {
 
-constexpr double kReach = 0.008;   // of the page: how far a token may miss a legal value and still stand for it
-constexpr float kOutOfTurn = 3.0f;  // logit taken from an element while one that lies over or left of it waits
+constexpr double kReach =
+    0.008;  // of the page: how far a token may miss a legal value and still stand for it
+constexpr float kOutOfTurn =
+    3.0f;                         // logit taken from an element while one that lies over or left of it waits
+constexpr double kBackwards = 2;  // strain
+constexpr double kLine = 0.01;    // of the page: about a line of text
+// An edge with a rough place is the median of a slightly flattened distribution, which errs least.
+constexpr double kRoughTemperature = 1.3;
+
+// Keeps an edge near its rough place even on a page that is unlike any the model has seen.
+void tether(float* logits, int token, int edge) {
+  const float spread = edge < kRight ? 12 : 15;  // tokens; a far edge errs by both position and size
+  for (int t = 0; t < kTokens; ++t)
+    logits[t] -= static_cast<float>((t - token) * (t - token)) / (2 * spread * spread);
+}
 
 }  // namespace
 
@@ -37,8 +52,9 @@ void Proposer::list_options() {
   if (may_stop) options_.push_back(kStop);
 }
 
-int Proposer::sample_index(int count, double temperature) {
-  distribution_.soften(temperature);
+// Cooling choices of element and category would skew what a page holds, so they cool later than edges do.
+int Proposer::sample_index(int count, double chill) {
+  distribution_.soften(std::max(request_.temperature, std::min(2 * request_.temperature, 1.0)) / chill);
   return distribution_.find(0, count - 1, random_.uniform());
 }
 
@@ -55,10 +71,8 @@ int Proposer::pick() {
     };
     if (std::ranges::any_of(problem_.links_of(options_[k]), follows_a_waiting_one)) logits[k] -= kOutOfTurn;
   }
-  // Cooling these choices would skew what a page holds, so they cool later than coordinates do.
-  const double temperature = std::max(request_.temperature, std::min(2 * request_.temperature, 1.0));
   const bool rough = options_[0] >= 0 && request_.elements[options_[0]].near;
-  const int picked = options_[sample_index(count, rough ? temperature / 3 : temperature)];
+  const int picked = options_[sample_index(count, rough ? 3 : 1)];
   if (picked < 0 || !problem_.links_of(picked).empty()) return picked;
   // Elements that are alike appear in the order they were given.
   return *std::ranges::find_if(options_, [&](int other) {
@@ -67,22 +81,25 @@ int Proposer::pick() {
 }
 
 int Proposer::draw_category(int element) {
-  if (element != kNone && request_.elements[element].category != kNone) return request_.elements[element].category;
+  if (element != kNone && request_.elements[element].category != kNone)
+    return request_.elements[element].category;
   const int count = static_cast<int>(request_.categories.size());
   if (count == 1 || request_.background(element)) return request_.categories[0];
   engine_.score_categories(row_, element, distribution_.logits(count));
-  return request_.categories[sample_index(count, std::max(request_.temperature, std::min(2 * request_.temperature, 1.0)))];
+  return request_.categories[sample_index(count, 1)];
 }
 
 // A token is a thousandth of the page wide. If an edge to line up with lies in it, it means that edge.
 double Proposer::snapped(int token, int edge) const {
   const double page = request_.page[edge % 2], value = page * token / kBins;
   const auto lies_in_token = [&](double other) { return std::abs(other - value) <= 0.5001 * page / kBins; };
-  if (request_.margin && std::abs((*request_.margin)[edge] - value) <= kReach * page) return (*request_.margin)[edge];
+  if (request_.margin && std::abs((*request_.margin)[edge] - value) <= kReach * page)
+    return (*request_.margin)[edge];
   for (const Placement& other : draft_.placed())
     if (lies_in_token(other.box[edge])) return other.box[edge];
   for (int i = 0; i < request_.given(); ++i)
-    if (problem_.pinned(i) && lies_in_token(draft_.domain(i).edge[edge].lo)) return draft_.domain(i).edge[edge].lo;
+    if (problem_.pinned(i) && lies_in_token(draft_.domain(i).edge[edge].lo))
+      return draft_.domain(i).edge[edge].lo;
   return value;
 }
 
@@ -94,7 +111,7 @@ double Proposer::background_edge(const Placement& placement, int edge) const {
   return frame[edge] + (frame.size(edge) - draft_.domain(placement.element).size[edge].hi) / 2;
 }
 
-double Proposer::draw_edge(Proposal& proposal, int edge, bool settled) {
+double Proposer::draw_edge(Proposal& proposal, int edge) {
   const Placement& next = proposal.placement;
   if (mask_.forced()) return mask_.nearest(0);
   const int axis = edge % 2;
@@ -103,19 +120,25 @@ double Proposer::draw_edge(Proposal& proposal, int edge, bool settled) {
   if (request_.background(next.element)) {
     wanted = background_edge(next, edge);
   } else {
-    engine_.score_edge(row_, next, edge, distribution_.logits(kTokens));
-    const bool median = settled && next.element != kNone && request_.elements[next.element].near;
-    distribution_.soften(median ? 1 : request_.temperature);
-    const double page = request_.page[axis], reach = std::max(kReach * page + request_.gap, grid.pitch / 2);
-    const auto [token, mass] = mask_.choose(distribution_, page, reach, median ? 0.5 : random_.uniform());
+    const double page = request_.page[axis];
+    float* logits = distribution_.logits(kTokens);
+    engine_.score_edge(row_, next, edge, logits);
+    const bool rough = next.element != kNone && request_.elements[next.element].near;
+    if (rough) tether(logits, to_token((*request_.elements[next.element].near)[edge], page), edge);
+    distribution_.soften(rough ? kRoughTemperature : request_.temperature);
+    const double reach = std::max(kReach * page + request_.gap, grid.pitch / 2);
+    const auto [token, mass] = mask_.choose(distribution_, page, reach, rough ? 0.5 : random_.uniform());
     // A short heading widens to its column; that is no strain.
     if (edge != kRight || grid.pitch == 0) proposal.strain -= std::log(std::max(mass, 1e-9));
     wanted = snapped(token, edge);
+    if (edge == kBottom && problem_.sized_freely(next.element))
+      wanted =
+          std::min(wanted, next.box[kTop] + std::max(draft_.fair_share() / next.box.size(0), kLine * page));
   }
   return mask_.nearest(grid.nearest(wanted, grid.origin(edge)));
 }
 
-std::optional<Proposer::Proposal> Proposer::draw(int element, Masks masks, bool settled) {
+std::optional<Proposer::Proposal> Proposer::draw(int element, Masks masks) {
   if (masks == Masks::kAll) draft_.find_room(element, parts_);
   if (masks == Masks::kOwn) parts_.assign(1, draft_.first_domain(element));
   if (parts_.empty()) return std::nullopt;
@@ -128,7 +151,7 @@ std::optional<Proposer::Proposal> Proposer::draw(int element, Masks masks, bool 
     for (const Domain& part : parts_) mask_.allow(part.edge[edge]);
     mask_.close();
     if (mask_.empty()) return std::nullopt;
-    box[edge] = draw_edge(proposal, edge, settled);
+    box[edge] = draw_edge(proposal, edge);
     if (edge == kBottom) break;
     std::size_t kept = 0;
     for (Domain& part : parts_) {
@@ -138,6 +161,11 @@ std::optional<Proposer::Proposal> Proposer::draw(int element, Masks masks, bool 
     }
     parts_.resize(kept);
   }
+  // No page that the model learnt from goes back on its reading order: doing so means that it is lost.
+  const auto passed = [&](const Placement& earlier) {
+    return problem_.plain(earlier.element) && order_breach(earlier.box, box) > 0;
+  };
+  if (problem_.plain(element) && std::ranges::any_of(draft_.placed(), passed)) proposal.strain += kBackwards;
   return proposal;
 }
 

@@ -21,20 +21,24 @@ class Proposer {
   };
 
   Proposer(const Problem& problem, const Draft& draft, Engine& engine, int row, Random& random)
-      : problem_(problem), request_(problem.request), draft_(draft), engine_(engine), row_(row), random_(random) {}
+      : problem_(problem),
+        request_(problem.request),
+        draft_(draft),
+        engine_(engine),
+        row_(row),
+        random_(random) {}
 
   // The background that comes next, if one does. The model has no say in those.
   std::optional<int> due_background() const;
   // A given element, kNone to add one, or kStop.
   int pick();
-  // With `settled`, an element that has a rough box takes the middle of its distribution, not a sample.
-  std::optional<Proposal> draw(int element, Masks masks, bool settled);
+  std::optional<Proposal> draw(int element, Masks masks);
 
  private:
   void list_options();
-  int sample_index(int count, double temperature);
+  int sample_index(int count, double chill);
   int draw_category(int element);
-  double draw_edge(Proposal& proposal, int edge, bool settled);
+  double draw_edge(Proposal& proposal, int edge);
   double background_edge(const Placement& placement, int edge) const;
   double snapped(int token, int edge) const;
 

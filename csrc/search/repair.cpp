@@ -17,7 +17,8 @@ struct Stage {
   bool keeps_border;  // the white border that the model left
   double share;       // of the work that is left
 };
-constexpr std::array kStages{Stage{0.7, true, 0.02}, Stage{0.4, true, 0.04}, Stage{0.3, false, 0.3}, Stage{0.02, false, 1}};
+constexpr std::array kStages{Stage{0.7, true, 0.02}, Stage{0.4, true, 0.04}, Stage{0.3, false, 0.3},
+                             Stage{0.02, false, 1}};
 
 class Repair {
  public:
@@ -79,7 +80,9 @@ class Repair {
   }
 
   const Box& body(int j) const { return j < count_ ? page_[j].box : request_.keep_out[j - count_]; }
-  float& price(int i, int j) { return j < count_ && j > i ? prices_[j * bodies_ + i] : prices_[i * bodies_ + j]; }
+  float& price(int i, int j) {
+    return j < count_ && j > i ? prices_[j * bodies_ + i] : prices_[i * bodies_ + j];
+  }
 
   double breach(const Placement& self, int j) const {
     const double overlap = depth(self.box, body(j));
@@ -89,7 +92,9 @@ class Repair {
 
   double link_breach(int index, const Placement& self) const {
     const Link& link = request_.links[index];
-    const auto box = [&](int element) { return element == self.element ? self.box : page_[place_of_[element]].box; };
+    const auto box = [&](int element) {
+      return element == self.element ? self.box : page_[place_of_[element]].box;
+    };
     return problem_.breach(link, box(link.subject), box(link.object));
   }
 
@@ -97,13 +102,15 @@ class Repair {
   std::vector<int> reprice() {
     std::vector<char> troubled(bodies_);
     const auto update = [&](float& cost, bool breached, int i, int j) {
-      cost = breached ? std::min(cost * static_cast<float>(1.2 + 0.4 * random_.uniform()), 1e9f) : std::max(cost * 0.95f, 1.0f);
+      cost = breached ? std::min(cost * static_cast<float>(1.2 + 0.4 * random_.uniform()), 1e9f)
+                      : std::max(cost * 0.95f, 1.0f);
       if (breached) troubled[i] = troubled[j] = true;
     };
     for (int i = 0; i < count_; ++i) {
       if (!moved_[i]) continue;
       for (int j = 0; j < bodies_; ++j)
-        if (j != i && price(i, j) == 1 && breach(page_[i], j) > 0) price(i, j) = 1.01f, raised_.emplace_back(i, j);
+        if (j != i && price(i, j) == 1 && breach(page_[i], j) > 0)
+          price(i, j) = 1.01f, raised_.emplace_back(i, j);
       moved_[i] = false, work_ -= bodies_;
     }
     std::erase_if(raised_, [&](std::pair<int, int> pair) {
@@ -128,12 +135,14 @@ class Repair {
     double cost = fee;
     for (int e = 0; e < 4; ++e) cost += kHomesickness * std::min(std::abs(box[e] - home_[i].box[e]), 0.1);
     for (int index : problem_.links_of(self.element))
-      if (const double amount = link_breach(index, self); amount > 0) cost += link_prices_[index] * (amount + kBreachFee);
+      if (const double amount = link_breach(index, self); amount > 0)
+        cost += link_prices_[index] * (amount + kBreachFee);
     work_ -= 8 + 2 * static_cast<std::int64_t>(problem_.links_of(self.element).size());
     for (int j : others) {
       if (cost >= best.cost) return;
       work_ -= 1 + request_.ordered;
-      if (const double amount = j == i ? 0 : breach(self, j); amount > 0) cost += price(i, j) * (amount + kBreachFee);
+      if (const double amount = j == i ? 0 : breach(self, j); amount > 0)
+        cost += price(i, j) * (amount + kBreachFee);
     }
     if (cost < best.cost) best = {box, cost};
   }
@@ -164,7 +173,9 @@ class Repair {
       attempt(body(j)[axis] - gap - size, fee), attempt(body(j)[axis + 2] + gap, fee);
     };
     for (int j : others) {
-      if (j == i || (request_.ordered && depth(from, body(j), 1 - axis) + request_.gap <= kSlack && breach({page_[i].element, kNone, from}, j) == 0)) continue;
+      if (j == i || (request_.ordered && depth(from, body(j), 1 - axis) + request_.gap <= kSlack &&
+                     breach({page_[i].element, kNone, from}, j) == 0))
+        continue;
       beside(j, j < count_ ? request_.gap : 0, kTouchFee);
       if (request_.gap < kBreathingRoom) beside(j, kBreathingRoom, 0);
     }
@@ -179,7 +190,8 @@ class Repair {
       domain.edge[edge ^ 2] = Interval::at(from[edge ^ 2]);
       if (!domain.tighten()) return;
       if (axis == 0 && domain.grid.pitch > 0) value += (edge == kLeft ? 0.499 : -0.499) * domain.grid.pitch;
-      domain.edge[edge] = Interval::at(domain.edge[edge].nearest(axis == 0 ? domain.grid.nearest(value, domain.grid.origin(edge)) : value));
+      domain.edge[edge] = Interval::at(domain.edge[edge].nearest(
+          axis == 0 ? domain.grid.nearest(value, domain.grid.origin(edge)) : value));
       if (domain.tighten()) offer(i, domain, from, fee, best);
     };
     for (int j = 0; j < bodies_; ++j) {

@@ -37,14 +37,16 @@ void Mask::close() {
 }
 
 double Mask::nearest(double value) const {
-  return std::ranges::min_element(ranges_, {}, [&](Interval range) { return range.distance(value); })->nearest(value);
+  return std::ranges::min_element(ranges_, {}, [&](Interval range) { return range.distance(value); })
+      ->nearest(value);
 }
 
 Mask::Choice Mask::choose(const Distribution& tokens, double page, double reach, double quantile) const {
   const auto each_run = [&](auto visit) {
     int next = 0;
     for (const Interval& range : ranges_) {
-      const int first = std::max(next, to_token(range.lo - reach, page)), last = to_token(range.hi + reach, page);
+      const int first = std::max(next, to_token(range.lo - reach, page)),
+                last = to_token(range.hi + reach, page);
       if (first <= last && visit(first, last, tokens.mass(first, last))) return;
       next = last + 1;
     }

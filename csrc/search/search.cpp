@@ -1,6 +1,8 @@
 #include "search/search.h"
 
 #include <numeric>
+#include <ranges>
+#include <utility>
 
 #include "search/finish.h"
 #include "search/repair.h"
@@ -12,8 +14,10 @@ using Masks = Proposer::Masks;
 
 // Strain is in nats. Up to the first an element is taken at once; past the second, the page is at a dead end.
 constexpr double kEasy = 1.5, kTolerable = 4.5;
-constexpr int kDraws = 4;         // of one element, before looking further back
-constexpr int kMoreAttempts = 7;  // than candidates, while nothing has been found
+constexpr double kStrained = 0.4;  // a page's mean strain that makes it flawed
+constexpr int kRetries = 3;        // attempts in all, while the best page is flawed
+constexpr int kDraws = 4;          // of one element, before looking further back
+constexpr int kMoreAttempts = 7;   // than candidates, while nothing has been found
 
 std::int64_t repair_budget(int elements) { return 60'000'000 + 2'000'000 * std::int64_t{elements}; }
 
@@ -25,7 +29,8 @@ Search::Search(const Request& request, Engine& engine, int row, bool masked)
     outcome = *failure;
     return;
   }
-  outcome = Failure{"the search found no layout within its budget; these elements were still in conflict", {}, false};
+  outcome = Failure{
+      "the search found no layout within its budget; these elements were still in conflict", {}, false};
   draft_.emplace(problem_, domains_);
   proposer_.emplace(problem_, *draft_, engine, row, random_);
   work_ = repair_budget(request.min_count);
@@ -45,7 +50,7 @@ bool Search::advance() {
     begin_attempt();
   }
   while (const auto background = proposer_->due_background()) {
-    const auto proposal = proposer_->draw(*background, Masks::kAll, true);
+    const auto proposal = proposer_->draw(*background, Masks::kAll);
     proposal ? void(draft_->push(proposal->placement)) : force(*background);
   }
   strains_.resize(draft_->size());
@@ -62,7 +67,7 @@ bool Search::extend() {
     if ((element = proposer_->pick()) == kStop) return false;
     if (draw == 0) wished = element;
     if (!masked_) return force(element), more();
-    const auto proposal = proposer_->draw(element, Masks::kAll, draw == 0);
+    const auto proposal = proposer_->draw(element, Masks::kAll);
     if (!proposal || (best && best->strain <= proposal->strain)) continue;
     if (draft_->push(proposal->placement)) {
       if (proposal->strain <= kEasy) return strains_.push_back(proposal->strain), more();
@@ -70,14 +75,20 @@ bool Search::extend() {
     }
     draft_->cut_back(size);
   }
-  if (best && best->strain <= kTolerable) {
-    draft_->push(best->placement);
-    return strains_.push_back(best->strain), more();
-  }
   bool all_placed = size >= request_.min_count;
   for (int i = 0; i < request_.given(); ++i) all_placed &= !draft_->waiting(i);
+  const auto recent = std::span(strains_).last(std::min<std::size_t>(strains_.size(), 4));
+  const bool weary = std::accumulate(recent.begin(), recent.end(), 0.0) > kTolerable;
+  const auto accept = [&] { return draft_->push(best->placement), strains_.push_back(best->strain), more(); };
+  const bool tolerable = best && best->strain <= kTolerable;
+  if (tolerable && !weary) return accept();
   if (all_placed) return false;  // the page is full
   if (roll_back()) return true;
+  if ((completed_ = subdivided())) return false;
+  if (tolerable) return accept();
+  // Plain elements can wait, because blocks can be divided for them once the others are in.
+  for (int i = 0; i < request_.given() && !request_.ordered && problem_.plain(wished); ++i)
+    if (draft_->waiting(i)) wished = problem_.plain(i) ? wished : i;
   force(wished);
   return strains_.push_back(kTolerable), more();
 }
@@ -94,9 +105,39 @@ bool Search::roll_back() {
   return true;
 }
 
+// The draft with all that it lacks cut out of its blocks, if all that it lacks is plain.
+std::optional<Placements> Search::subdivided() const {
+  Placements missing, page = placed();
+  for (int i = 0; i < request_.given(); ++i) {
+    if (!draft_->waiting(i)) continue;
+    if (!problem_.plain(i)) return std::nullopt;
+    missing.push_back({i, request_.elements[i].category, {}});
+  }
+  missing.resize(std::max(static_cast<int>(missing.size()), request_.min_count - draft_->size()));
+  double covered = 0;
+  for (const Placement& placement : page) covered += placement.box.area();
+  // A few more elements are better pushed in by the repair, unless the page is full and has no order to keep.
+  const bool many = missing.size() > 6, full = covered > 0.4 * request_.frame().area() && !request_.ordered;
+  if (!(many || full) || !subdivide(problem_, missing, page)) return std::nullopt;
+  if (request_.ordered) {
+    std::vector<Placement*> slots;
+    std::vector<std::pair<int, int>> identities;
+    for (Placement& slot : page)
+      if (slot.element != kNone && problem_.plain(slot.element))
+        slots.push_back(&slot), identities.emplace_back(slot.element, slot.category);
+    std::ranges::sort(identities);
+    for (std::size_t k = 0; k < slots.size(); ++k)
+      std::tie(slots[k]->element, slots[k]->category) = identities[k];
+    const auto given = [](const Placement& p) { return p.element != kNone; };
+    if (!std::ranges::is_sorted(page | std::views::filter(given), {}, &Placement::element))
+      return std::nullopt;
+  }
+  return page;
+}
+
 // Places an element where the model wants it, whatever is there. The repair makes room afterwards.
 void Search::force(int element) {
-  const auto proposal = proposer_->draw(element, Masks::kOwn, true);
+  const auto proposal = proposer_->draw(element, Masks::kOwn);
   const int asked = element == kNone ? kNone : request_.elements[element].category;
   const Placement anywhere{element, asked == kNone ? request_.categories[0] : asked, request_.frame()};
   draft_->push(proposal ? proposal->placement : anywhere);
@@ -104,33 +145,41 @@ void Search::force(int element) {
 
 // True when the search is over.
 bool Search::end_attempt() {
-  Placements page = draft_->placed();
+  const Placements proposed = std::exchange(completed_, std::nullopt).value_or(placed());
+  Placements page = proposed;
   if (!masked_) return outcome = page, true;
   ++attempts_;
   double strain = std::accumulate(strains_.begin(), strains_.end(), 0.0) / static_cast<double>(page.size());
   std::vector<int> faults = problem_.faults(page);
   if (!faults.empty()) {
     // A fresh page often repairs more easily than more work on this one would, most of all a small page.
-    const std::int64_t allowed = std::min(work_, repair_budget(request_.min_count) / (page.size() > 40 ? 3 : 8));
+    const std::int64_t allowed =
+        std::min(work_, repair_budget(request_.min_count) / (page.size() > 40 ? 3 : 8));
     std::int64_t left = found_ > 0 ? allowed / 8 : allowed;
     work_ -= left;
     if (repair(problem_, domains_, page, random_, left)) snap(problem_, page);
     work_ += left;
     faults = problem_.faults(page);
     for (std::size_t i = 0; i < page.size(); ++i)
-      for (int e = 0; e < 4; ++e) strain += 5 * std::abs(page[i].box[e] - placed()[i].box[e]) / static_cast<double>(page.size());
+      for (int e = 0; e < 4; ++e)
+        strain += 5 * std::abs(page[i].box[e] - proposed[i].box[e]) / static_cast<double>(page.size());
   }
   if (faults.empty()) {
     ++found_;
-    if (const double score = appeal(request_, page) - strain; score > best_) {
+    justify(problem_, page);
+    Appeal appeal = judge(problem_, page);
+    appeal.score -= strain, appeal.flawed |= strain > kStrained;
+    if (appeal.score > best_.score) {
       put_in_reading_order(request_, page);
-      best_ = score, outcome = std::move(page);
+      best_ = appeal, outcome = std::move(page);
     }
   } else if (auto* failure = std::get_if<Failure>(&outcome)) {
     std::erase(faults, kNone);
     if (failure->elements.empty() || faults.size() < failure->elements.size()) failure->elements = faults;
   }
-  if (found_ > 0) return attempts_ >= request_.candidates;
+  if (found_ > 0)
+    return attempts_ >=
+           std::max(request_.candidates, best_.flawed && request_.min_count <= 64 ? kRetries : 1);
   return work_ <= 0 || attempts_ >= request_.candidates + kMoreAttempts;
 }
 

@@ -2,6 +2,7 @@
 
 #include <variant>
 
+#include "search/appeal.h"
 #include "search/proposer.h"
 
 namespace odl {
@@ -25,6 +26,7 @@ class Search {
   void begin_attempt();
   bool extend();
   bool roll_back();
+  std::optional<Placements> subdivided() const;
   void force(int element);
   bool end_attempt();
 
@@ -39,12 +41,13 @@ class Search {
 
   // This attempt.
   std::vector<double> strains_;
+  std::optional<Placements> completed_;  // without the model, because its page was full
   int spare_steps_ = 0, deepest_ = 0, retreat_ = 0;
 
   // All attempts.
   int attempts_ = 0, found_ = 0;
   std::int64_t work_ = 0;
-  double best_ = -kInfinity;
+  Appeal best_{-kInfinity, true};
 };
 
 }  // namespace odl

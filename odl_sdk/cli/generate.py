@@ -27,7 +27,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("-n", type=int, default=1, help="how many layouts (default: 1)")
     parser.add_argument("--seed", type=int, metavar="S")
     parser.add_argument("--temperature", type=float, metavar="T")
-    parser.add_argument("--candidates", type=int, metavar="K", help="draw this many for each layout and keep the best")
+    parser.add_argument(
+        "--candidates", type=int, metavar="K", help="draw this many for each layout and keep the best"
+    )
     parser.add_argument("--model", help="a model folder or a Hugging Face name (default: the shipped model)")
     parser.add_argument("--device", default="cpu", help="odl info lists them (default: cpu)")
     parser.add_argument("--threads", type=int, help="default: one a core")
@@ -36,17 +38,19 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--output",
         type=Path,
         metavar="FILE",
-        help=f"{', '.join(_SUFFIXES)}; several layouts in a .png make a contact sheet (default: JSON lines on stdout)",
+        help=f"{', '.join(_SUFFIXES)}; several in a .png make a contact sheet (default: stdout)",
     )
 
 
-def _request(args: argparse.Namespace) -> dict[str, Any]:
+def read_request(args: argparse.Namespace) -> dict[str, Any]:
     if args.request is None and args.doc_type is None:
         raise ConstraintError("doc_type: give a request file or --doc-type")
     request = {}
     if args.request is not None:
         try:
-            request = json.loads(sys.stdin.buffer.read() if args.request == "-" else Path(args.request).read_bytes())
+            request = json.loads(
+                sys.stdin.buffer.read() if args.request == "-" else Path(args.request).read_bytes()
+            )
         except (ValueError, RecursionError) as error:
             raise ConstraintError(f"{args.request}: not JSON: {error}") from error
     if not isinstance(request, dict):
@@ -82,7 +86,7 @@ def run(args: argparse.Namespace) -> None:
         raise DataError("-n: expected at least 1")
     if args.n > (limit := {".jsonl": args.n, ".json": 1, ".svg": 1}.get(suffix, _MAX_PICTURED)):
         raise DataError(f"-n: a {suffix} file holds at most {limit}; .jsonl holds any number")
-    request = _request(args)
+    request = read_request(args)
     layouts = _layouts(Generator(args.model, device=args.device, threads=args.threads), request, args.n)
     lines = (json.dumps(layout.to_dict()) + "\n" for layout in layouts)
     if args.output is None:

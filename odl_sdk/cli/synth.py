@@ -3,7 +3,7 @@
 import argparse
 from typing import Any
 
-from odl_sdk.cli.generate import _request
+from odl_sdk.cli.generate import read_request
 from odl_sdk.constraints import parse
 from odl_sdk.errors import DataError, needs_extra
 from odl_sdk.jobs.command import add_job_options, run_job
@@ -36,7 +36,7 @@ def _request_and_seed(args: argparse.Namespace) -> tuple[dict[str, Any], int | N
         request = {name: getattr(args, name) for name in ("seed", "temperature")}
         request["candidates"] = 1 if args.candidates is None else args.candidates
     else:
-        request = _request(args)
+        request = read_request(args)
     seed = parse({"doc_type": "", **request}).seed
     request.pop("seed", None)
     return request, seed

@@ -1,8 +1,8 @@
 """One writer a format. Each turns typeset sheets into the bytes of a file."""
 
-from odl_sdk.wireframe import _NOT_IN_XML
+from odl_sdk.wireframe import NOT_IN_XML
 
 
 def xml_safe(text: str) -> str:
     """The text without the characters that no XML file may hold."""
-    return _NOT_IN_XML.sub("\ufffd", text)
+    return NOT_IN_XML.sub("\ufffd", text)

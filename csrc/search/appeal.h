@@ -1,0 +1,14 @@
+#pragma once
+
+#include "constraints/problem.h"
+
+namespace odl {
+
+struct Appeal {
+  double score;  // for choosing among candidates: aligned, filled, balanced and without slivers is best
+  bool flawed;   // in a way that is worth another attempt, even if one candidate was asked for
+};
+
+Appeal judge(const Problem& problem, const Placements& page);
+
+}  // namespace odl
