@@ -2,7 +2,12 @@
 
 from collections.abc import Iterable
 from functools import cache
+from importlib import import_module
+from pkgutil import extend_path
 from typing import TYPE_CHECKING, Any, Literal, overload
+
+# Python started in the checkout finds this folder first, and the compiled core is in the installed one.
+__path__ = extend_path(__path__, __name__)
 
 from odl_sdk.constraints import Constraints, Element, Request
 from odl_sdk.errors import ConstraintError, DataError, ModelError, OdlError, UnsatisfiableError, needs_extra
@@ -59,7 +64,9 @@ def paginate(constraints: Request, **sampling: Any) -> list[Layout]:
 
 
 def __getattr__(name: str) -> Any:
-    """`render` and `measure` need the render extra, so they are imported on use."""
+    """What needs an extra is imported on use."""
+    if name == "reading":
+        return import_module("odl_sdk.reading")
     if name not in ("render", "measure"):
         raise AttributeError(f"module 'odl_sdk' has no attribute {name!r}")
     with needs_extra("render"):

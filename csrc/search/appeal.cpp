@@ -3,12 +3,30 @@
 #include <cmath>
 
 namespace odl {
+namespace {
+
+// A sliver, a stamp of a picture, or a caption as tall as a column.
+bool misshapen(const Request& request, const Placement& self) {
+  const double width = self.box.size(0) / request.page[0], height = self.box.size(1) / request.page[1];
+  switch (request.roles.at(self.category)) {
+    case Role::kProse:
+      return width < 0.08 || height < 0.011;
+    case Role::kFigure:
+      return width < 0.08 || height < 0.05;
+    case Role::kLine:
+      return width < 0.04 || height < 0.006 || height > 0.2;
+    default:
+      return height > 0.1;
+  }
+}
+
+}  // namespace
 
 Appeal judge(const Problem& problem, const Placements& page) {
   const Request& request = problem.request;
   const auto [width, height] = request.page;
   const Box frame = request.frame();
-  double aligned = 0, slivers = 0, covered = 0, free_elements = 0;
+  double aligned = 0, misfits = 0, covered = 0, free_elements = 0;
   std::array<double, 2> moment{};
   for (const Placement& self : page) {
     if (request.background(self.element)) continue;
@@ -18,11 +36,7 @@ Appeal judge(const Problem& problem, const Placements& page) {
         return &other != &self && std::abs(other.box[edge] - box[edge]) < 0.002 * width;
       });
     free_elements += problem.sized_freely(self.element);
-    if (problem.sized_freely(self.element) && request.roles.at(self.category) != Role::kFurniture) {
-      const bool upright = box.size(1) > 2 * box.size(0);
-      slivers += box.size(0) < (upright ? 0.1 : 0.04) * width ||
-                 box.size(1) < (request.roles[self.category] == Role::kFigure ? 0.04 : 0.008) * height;
-    }
+    misfits += problem.sized_freely(self.element) && misshapen(request, self);
     covered += box.area();
     for (int axis : {0, 1})
       moment[axis] += box.area() * (box[axis] + box[axis + 2] - frame[axis] - frame[axis + 2]) / 2;
@@ -36,9 +50,9 @@ Appeal judge(const Problem& problem, const Placements& page) {
 
   // Given only what is on a page, the model may leave it as empty as real pages with those elements are.
   const bool fills_margin = request.margin && free_elements > count / 2;
-  const double least_fill = fills_margin ? 0.7 : request.min_count < request.max_count ? 0.33 : 0;
-  return {(aligned / 2 - 2 * slivers) / count + 1.5 * fill - 2 * lopsided,
-          fill < least_fill || (fills_margin && slivers > count / 10) || (least_fill > 0 && lopsided > 0.12)};
+  const double least_fill = fills_margin ? 0.78 : request.min_count < request.max_count ? 0.33 : 0;
+  return {(aligned / 2 - 2 * misfits) / count + 1.5 * fill - 2 * lopsided,
+          fill < least_fill || (fills_margin && misfits > count / 10) || (least_fill > 0 && lopsided > 0.12)};
 }
 
 }  // namespace odl
