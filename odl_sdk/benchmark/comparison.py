@@ -57,21 +57,16 @@ def _take_turn(name: str, workload: Workload, times: Times) -> tuple[Times, int]
     return times, psutil.Process().memory_info().rss
 
 
-def _contenders(settings: Settings) -> list[str]:
-    ours = settings.generator
-    has_onnx = ours.device == "cpu" and not why_missing("onnx", ours.folder)
-    return [OURS, *[ONNX] * has_onnx, CTRANSLATE2, TRANSFORMERS, FLOOR]
-
-
-def _enters(name: str, workload: Workload) -> bool:
+def _takes_part(name: str, workload: Workload) -> bool:
     """A batch shares one pass over the weights. torch's threads spin for minutes if a core is busy."""
     return {FLOOR: workload.pages == 1, TRANSFORMERS: workload.threads == 1}.get(name, True)
 
 
 def report(settings: Settings) -> str:
-    names = _contenders(settings)
+    no_onnx = why_missing("onnx", settings.generator.folder)
+    names = [OURS, *[ONNX] * (not no_onnx), CTRANSLATE2, TRANSFORMERS, FLOOR]
     workloads = [*ONE_CORE, *[TWO_CORES] * (available_cores() > 1)]
-    times = {(w, name): Times() for w in workloads for name in names if _enters(name, w)}
+    times = {(w, name): Times() for w in workloads for name in names if _takes_part(name, w)}
     memory: dict[tuple[Workload, str], int] = {}
     with ExitStack() as stack:
         processes = {
@@ -100,10 +95,12 @@ def report(settings: Settings) -> str:
     shape = peers.PeerShape.like(settings.generator.config)
     notes = (
         f"The general engines sample {peers.TOKENS_PER_ELEMENT} tokens an element, unmasked, from a decoder "
-        f"of {shape.weights:,} random weights ({shape.layers} layers of width {shape.width}). The floor reads "
-        "our weights, a byte each, once an element. Ratios are of p50; memory is the resident process."
+        f"of {shape.weights:,} random weights ({shape.layers} layers of width {shape.width}). The floor "
+        "reads our weights, a byte each, once an element. Ratios are of p50; memory is the resident process."
     )
     if TWO_CORES in workloads:
         one, two = (times[workload, OURS].percentile(50) for workload in (ONE_CORE[-1], TWO_CORES))
         notes += f" Two cores give us {one / two:.2f} times one."
+    if no_onnx:
+        notes += f" Our ONNX Runtime path is left out: {no_onnx}."
     return f"{table(rows, 2)}\n\n{notes}"

@@ -50,7 +50,7 @@ class CachedLlama(nn.Module):
         outputs = self.backbone(
             inputs_embeds=embeddings,
             position_ids=starts + offsets,
-            attention_mask=torch.where(sees, 0.0, -1e9)[:, None],
+            attention_mask=(sees[:, None].float() - 1) * 1e9,
             past=past.split(config.num_key_value_heads, 1),
             entries=entries,
         )

@@ -19,7 +19,7 @@ from odl_sdk.model_folder import CONFIG, SHIPPED, WEIGHTS, Shape, read_config
 from odl_sdk.training.checkpoint import save_network
 from odl_sdk.training.network import Network
 
-# Each is marked as supported in docs/operators.md of github.com/onnx/onnx-tensorrt. Look a new one up there.
+# TensorRT 10.15 supports each, by docs/operators.md of github.com/onnx/onnx-tensorrt. Look a new one up.
 TENSORRT_OPERATORS = {
     *(
         "Add",
@@ -66,7 +66,15 @@ def test_graphs_are_standard_and_hold_no_paths(folder, name):
 
 
 def test_tensorrt_knows_every_operator(folder):
-    assert {node.op_type for node in onnx.load(folder / FP16).graph.node} <= TENSORRT_OPERATORS
+    graph = onnx.load(folder / FP16).graph
+    assert {node.op_type for node in graph.node} <= TENSORRT_OPERATORS
+    axes = {
+        a
+        for node in graph.node
+        if node.op_type in ("ReduceMean", "Squeeze", "Unsqueeze")
+        for a in node.input[1:]
+    }
+    assert axes <= {constant.name for constant in graph.initializer}
 
 
 def test_the_fp16_graph_holds_with_true_halves(folder, reference):
