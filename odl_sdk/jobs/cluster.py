@@ -19,7 +19,7 @@ from odl_sdk.errors import OdlError
 from odl_sdk.files import replacing
 from odl_sdk.jobs.job import Outcome, Part, Work, perform
 
-_PARTS_PER_CORE = 32  # in one dataset: more would hold more of the input in memory, fewer would idle cores
+_PARTS_PER_CORE = 16  # in one dataset: more would hold more of the input in memory, fewer would idle cores
 
 
 def _remotely(work: Work, row: dict[str, Any]) -> dict[str, bytes]:

@@ -14,21 +14,22 @@ from odl_sdk.generator import available_cores
 from odl_sdk.jobs.job import Outcome, Part, Work, perform
 
 
-def _follow_parent() -> None:
-    """Ctrl-C is the parent's to handle, and a killed parent must leave no workers behind."""
+def _follow_parent(on_interrupt: signal.Handlers) -> None:
+    """A killed parent must leave no workers behind."""
 
     def watch() -> None:
         if parent := multiprocessing.parent_process():
             parent.join()
             os._exit(1)
 
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGINT, on_interrupt)
     threading.Thread(target=watch, daemon=True).start()
 
 
-def process_pool(workers: int) -> ProcessPoolExecutor:
+def process_pool(workers: int, on_interrupt: signal.Handlers = signal.SIG_DFL) -> ProcessPoolExecutor:
+    """By default Ctrl-C ends the workers at once, and without a traceback."""
     # Spawned, because the thread pools of engines and of Arrow do not survive a fork.
-    return ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _follow_parent)
+    return ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _follow_parent, (on_interrupt,))
 
 
 def outcomes(

@@ -1,6 +1,7 @@
 """Rendering in other processes: it is slow Python, which would hold the GIL against every other request."""
 
 import asyncio
+import signal
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 from typing import Any
 
@@ -24,7 +25,9 @@ class Renderer:
 
     async def render(self, layout: Layout, format: str, options: dict[str, Any]) -> tuple[bytes, str]:
         """The document and its media type."""
-        self._pool = pool = self._pool or process_pool(self._workers)
+        self._pool = pool = self._pool or process_pool(
+            self._workers, signal.SIG_IGN
+        )  # Ctrl-C lets them finish.
         try:
             return await asyncio.wrap_future(pool.submit(_rendered, layout, format, options))
         except BrokenExecutor:
