@@ -6,7 +6,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from odl_sdk.engines.ort import onnxruntime
+from odl_sdk.engines.devices import check_machine
+from odl_sdk.engines.onnx_cpu import open_session
 from odl_sdk.errors import ModelError
 
 Logits = NDArray[np.float32]
@@ -22,17 +23,10 @@ class Graph:
         provider = _PROVIDERS.get(device)
         if provider is None:
             raise ModelError(f"device: a language model runs on {' or '.join(_PROVIDERS)}, not {device!r}")
-        if provider not in onnxruntime.get_available_providers():
-            raise ModelError(f"device: {device} needs onnxruntime-gpu in place of onnxruntime")
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
-        try:
-            self.session = onnxruntime.InferenceSession(path, options, providers=[provider])
-        except Exception as error:  # ONNX Runtime's errors share no base class
-            raise ModelError(f"{path} is damaged: {error}") from error
-        if provider not in self.session.get_providers():
-            raise ModelError(f"device: ONNX Runtime could not start {device}")
-        self.session.disable_fallback()
+        if device == "cuda":
+            check_machine(device)
+        # By path, since the weights lie in files beside the graph.
+        self.session = open_session(path, provider)  # type: ignore[arg-type]
         self.inputs = {given.name: given.shape for given in self.session.get_inputs()}
         self.empty_cache = {
             name: np.zeros((1, shape[1], 0, shape[3]), np.float32)
