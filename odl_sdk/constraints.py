@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Mapping
+from operator import length_hint
 from typing import Annotated, Any, Literal, TypeVar
 
 import msgspec
@@ -89,6 +90,8 @@ class Constraints(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True
 
 
 Request = Constraints | Mapping[str, Any]
+_REQUEST_TYPES = (dict, Constraints, Mapping)
+_PLAIN_TYPES = (str, int, type(None))
 SAMPLING = ("seed", "temperature", "candidates")
 
 
@@ -131,7 +134,7 @@ def _explained(error: msgspec.ValidationError, fields: dict[str, Any]) -> str:
 
 
 def _validated(request: Request, sampling: Mapping[str, Any]) -> Constraints:
-    if not isinstance(request, Constraints | Mapping):
+    if not isinstance(request, _REQUEST_TYPES):
         raise ConstraintError(f"request: expected a dict or Constraints, got {type(request).__name__}")
     fields = msgspec.structs.asdict(request) if isinstance(request, Constraints) else dict(request)
     for name, value in sampling.items():
@@ -139,14 +142,11 @@ def _validated(request: Request, sampling: Mapping[str, Any]) -> Constraints:
             raise ConstraintError(unknown_name("sampling option", name, SAMPLING))
         if value is not None:
             fields[name] = value
-    for name, limit in LIST_LIMITS.items():
-        if isinstance(value := fields.get(name), list | tuple | np.ndarray) and np.size(
-            value[limit : limit + 1]
-        ):
-            raise ConstraintError(f"{name}: {len(value)} entries, and the limit is {limit}")
     # Through plain values, because msgspec takes a struct as it is, unchecked, and refuses NumPy's numbers.
     for name, value in fields.items():
-        if not isinstance(value, str | int | None):
+        if not isinstance(value, _PLAIN_TYPES):
+            if (size := length_hint(value)) > (limit := LIST_LIMITS.get(name, MAX_ELEMENTS)):
+                raise ConstraintError(f"{name}: {size} entries, and the limit is {limit}")
             try:
                 fields[name] = msgspec.to_builtins(value, enc_hook=_plain)
             except (TypeError, RecursionError) as error:

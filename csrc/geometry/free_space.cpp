@@ -3,7 +3,8 @@
 namespace odl {
 
 void FreeSpace::remove(const Box& obstacle) {
-  std::vector<Box> pieces, touching;
+  thread_local std::vector<Box> pieces, touching;  // kept, to spare the allocator
+  pieces.clear(), touching.clear();
   std::erase_if(rectangles_, [&](const Box& free) {
     const double overlap = depth(free, obstacle);
     if (overlap <= kTolerance) {
@@ -18,7 +19,7 @@ void FreeSpace::remove(const Box& obstacle) {
     return true;
   });
   // Each piece borders the obstacle, so only a rectangle that does too can hold it.
-  std::ranges::stable_sort(pieces, {}, [](const Box& piece) { return -piece.area(); });
+  std::ranges::sort(pieces, {}, [](const Box& piece) { return -piece.area(); });
   for (const Box& piece : pieces)
     if (std::ranges::none_of(touching, [&](const Box& other) { return other.holds(piece); }))
       touching.push_back(piece), rectangles_.push_back(piece);

@@ -19,6 +19,7 @@ constexpr int kLanes = 4, kRows = 1, kOffset = 0;
 
 using Floats = float __attribute__((vector_size(4 * kLanes)));
 using Ints = std::int32_t __attribute__((vector_size(4 * kLanes)));
+using Bytes = std::int8_t __attribute__((vector_size(kLanes)));
 
 template <class Vector = Floats>
 Vector load(const void* from) {
@@ -51,9 +52,9 @@ float peak(Floats vector) {
 // Adding this leaves a float's nearest integer in the low bits of its mantissa.
 constexpr float kRounder = 12582912.0f;
 
-// 2^n times a Taylor series for the rest, to about six digits. Never small enough to be subnormal.
+// 2^n times a Taylor series for the rest, to about six digits. For x up to 60; never subnormal.
 Floats exp(Floats x) {
-  x = -larger(-larger(x, Floats{} - 60.0f), Floats{} - 60.0f);
+  x = larger(Floats{} - 60.0f, x);
   const Floats rounded = x * 1.44269504f + kRounder, r = x - (rounded - kRounder) * 0.69314718f;
   const Floats series =
       1.0f + r * (1.0f + r * (0.5f + r * (0.16666667f + r * (0.04166667f + r * 0.00833333f))));
@@ -79,9 +80,12 @@ Ints accumulate(Ints sums, Ints weights, std::int32_t four) {
 float quantise(const float* __restrict in, int size, std::int8_t* __restrict out) {
   Floats top = Floats{} + 1e-20f;
   for (int i = 0; i < size; i += kLanes) top = larger(top, larger(load(in + i), -load(in + i)));
-  const float scale = peak(top) / 127, inverse = 1 / scale;
-  for (int i = 0; i < size; ++i)
-    out[i] = static_cast<std::int8_t>(__builtin_bit_cast(std::int32_t, in[i] * inverse + kRounder) + kOffset);
+  const float most = peak(top), scale = most * (1.0f / 127), inverse = 127 / most;
+  for (int i = 0; i < size; i += kLanes) {
+    const Ints rounded = Ints(load(in + i) * inverse + kRounder) + kOffset;
+    const Bytes bytes = __builtin_convertvector(rounded, Bytes);
+    __builtin_memcpy(out + i, &bytes, sizeof bytes);
+  }
   return scale;
 }
 
@@ -109,8 +113,8 @@ void multiply_rows(const PackedMatrix& matrix, const float* in, float* out, std:
         const int at = first + v * kLanes;
         const Floats sum =
             __builtin_convertvector(sums[r][v] - kOffset * load<Ints>(matrix.sums + at), Floats);
-        store(out + r * matrix.outputs + at,
-              sum * (load(matrix.scales + at) * scales[r]) + load(matrix.biases + at));
+        store(out + r * matrix.outputs + at, sum * (load(matrix.scales + at) * scales[r]) +
+                                                 (matrix.biases ? load(matrix.biases + at) : Floats{}));
       }
   }
 }
@@ -123,7 +127,9 @@ void multiply(const PackedMatrix& matrix, const float* in, int rows, float* out,
 }
 
 void add(float* __restrict to, const float* __restrict from, int size) {
-  for (int i = 0; i < size; ++i) to[i] += from[i];
+  int i = 0;
+  for (; i + kLanes <= size; i += kLanes) store(to + i, load(to + i) + load(from + i));
+  for (; i < size; ++i) to[i] += from[i];
 }
 
 float sum(const float* values, int size) {
@@ -148,7 +154,7 @@ void rms_norm(const float* in, const float* gains, int size, float* out) {
 
 void silu(const float* values, const float* gates, int size, float* out) {
   for (int i = 0; i < size; i += kLanes) {
-    const Floats value = load(values + i), active = value / (1.0f + exp(-value));
+    const Floats value = load(values + i), active = value / (1.0f + exp(-larger(Floats{} - 60.0f, value)));
     store(out + i, gates ? active * load(gates + i) : active);
   }
 }
@@ -165,24 +171,50 @@ float exponentiate(float* logits, int size, float sharpness) {
   return total(sums);
 }
 
-// The sum of `count` vectors that lie `stride` apart, each times its weight, in four chains for speed.
-Floats blend(const float* vectors, int stride, const float* weights, int count) {
-  Floats sums[4] = {};
+// For each head, the sum of `count` vectors that lie `stride` apart, each times that head's weight.
+template <int Heads>
+void blend(const float* vectors, int stride, int count, const float* weights, int weights_stride,
+           Floats* sums) {
+  Floats even[Heads] = {}, odd[Heads] = {};
   int i = 0;
-  for (; i + 4 <= count; i += 4)
-    for (int c = 0; c < 4; ++c) sums[c] += load(vectors + (i + c) * stride) * weights[i + c];
-  for (; i < count; ++i) sums[0] += load(vectors + i * stride) * weights[i];
-  return (sums[0] + sums[1]) + (sums[2] + sums[3]);
+  for (; i + 2 <= count; i += 2)
+    for (int h = 0; h < Heads; ++h) {
+      even[h] += load(vectors + i * stride) * weights[h * weights_stride + i];
+      odd[h] += load(vectors + (i + 1) * stride) * weights[h * weights_stride + i + 1];
+    }
+  for (int h = 0; h < Heads; ++h)
+    sums[h] = i < count ? even[h] + odd[h] + load(vectors + i * stride) * weights[h * weights_stride + i]
+                        : even[h] + odd[h];
 }
 
-void attend(const float* query, const float* keys, const float* values, int length, int size, float* scores,
-            float* out) {
+// Heads go together because each alone is one long chain of dependent instructions.
+template <int Heads>
+void attend_together(const float* queries, const float* keys, const float* values, int length, int size,
+                     float* scores, float* out) {
   const int padded = (length + kPad - 1) / kPad * kPad;
-  for (int p = 0; p < padded; p += kLanes)
-    store(scores + p, blend(keys + p / kPad * kPad * size + p % kPad, kPad, query, size));
-  for (int p = length; p < padded; ++p) scores[p] = -1e30f;
-  const float share = 1 / exponentiate(scores, padded, 1 / __builtin_sqrtf(static_cast<float>(size)));
-  for (int d = 0; d < size; d += kLanes) store(out + d, blend(values + d, size, scores, length) * share);
+  Floats lanes, sums[Heads];
+  for (int i = 0; i < kLanes; ++i) lanes[i] = static_cast<float>(i);
+  for (int p = 0; p < padded; p += kLanes) {
+    blend<Heads>(keys + p / kPad * kPad * size + p % kPad, kPad, size, queries, size, sums);
+    for (int h = 0; h < Heads; ++h)
+      store(scores + h * padded + p, lanes < static_cast<float>(length - p) ? sums[h] : Floats{} - 1e30f);
+  }
+  float shares[Heads];
+  for (int h = 0; h < Heads; ++h)
+    shares[h] = 1 / exponentiate(scores + h * padded, padded, 1 / __builtin_sqrtf(static_cast<float>(size)));
+  for (int d = 0; d < size; d += kLanes) {
+    blend<Heads>(values + d, size, length, scores, padded, sums);
+    for (int h = 0; h < Heads; ++h) store(out + h * size + d, sums[h] * shares[h]);
+  }
+}
+
+void attend(const float* queries, int heads, const float* keys, const float* values, int length, int size,
+            float* scores, float* out) {
+  int h = 0;
+  for (; h + 3 <= heads; h += 3)
+    attend_together<3>(queries + h * size, keys, values, length, size, scores, out + h * size);
+  for (; h < heads; ++h)
+    attend_together<1>(queries + h * size, keys, values, length, size, scores, out + h * size);
 }
 
 }  // namespace

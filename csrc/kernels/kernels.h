@@ -13,7 +13,7 @@ struct PackedMatrix {
   const std::int8_t* weights;
   const float* scales;
   const std::int32_t* sums;
-  const float* biases;
+  const float* biases;  // or null
   int inputs, outputs;
 };
 
@@ -30,10 +30,10 @@ struct Kernels {
   void (*silu)(const float* values, const float* gates, int size, float* out);
   // Replaces logits with exp((logit - max) * sharpness) and returns their sum.
   float (*exponentiate)(float* logits, int size, float sharpness);
-  // One head over `length` cached positions: keys as [position / kPad][size][kPad], values as
-  // [position][size]. `scores` has room for `length` rounded up to kPad.
-  void (*attend)(const float* query, const float* keys, const float* values, int length, int size,
-                 float* scores, float* out);
+  // Heads that share `length` cached positions: keys as [position / kPad][size][kPad], values as
+  // [position][size]. `scores` has room for three times `length` rounded up to kPad.
+  void (*attend)(const float* queries, int heads, const float* keys, const float* values, int length,
+                 int size, float* scores, float* out);
 };
 
 // The fastest set that this processor runs, or the one that ODL_ISA names: avx512, avx2 or portable.

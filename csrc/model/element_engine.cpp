@@ -107,9 +107,17 @@ void ElementEngine::score_edge(int index, const Placement& next, int edge, float
   k.silu(first, nullptr, head_.width, first);
   float* second = layers.second(first, 1, b_);
   k.silu(second, nullptr, 2 * kRank, second);
-  const float* scores = layers.table(layers.code(second, 1, a_), 1, b_);
+  const float* code = layers.code(second, 1, a_);
 
-  std::copy_n(scores, kTokens, logits);
+  // Only the scores that can be used are computed: a far edge never comes before its near edge.
+  const int lowest = edge < kRight ? 0 : cue_.origin;
+  const auto unused =
+      std::ranges::find_if(cue_.landmarks, [](int token) { return token != kNone; }) - cue_.landmarks.begin();
+  layers.table.part(code, lowest, 2 * kTokens - cue_.origin, b_);
+  const float* scores =
+      layers.table.part(code, 2 * kTokens + static_cast<int>(unused) * kWindow, kScores, b_);
+  std::fill_n(logits, lowest, -1e30f);
+  std::copy(scores + lowest, scores + kTokens, logits + lowest);
   k.add(logits + cue_.origin, scores + kTokens, kTokens - cue_.origin);
   scores += 2 * kTokens;
   for (int landmark : cue_.landmarks) {

@@ -39,7 +39,7 @@ class ElementEngine final : public Engine {
   struct Row {
     const Request& request;
     Features features;
-    std::vector<float> specs{}, keys{}, hidden{};
+    Buffer<> specs{}, keys{}, hidden{};
     bool prompted = false;
   };
 
@@ -49,7 +49,7 @@ class ElementEngine final : public Engine {
   Backbone& backbone_;
   std::vector<std::unique_ptr<Row>> rows_;
   std::vector<int> entry_rows_, entry_positions_;
-  std::vector<float> in_, a_, b_, states_;
+  Buffer<> in_, a_, b_, states_;
   Cue cue_;
 };
 

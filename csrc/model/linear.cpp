@@ -7,7 +7,7 @@
 namespace odl {
 
 Linear::Linear(const Weights& weights, std::initializer_list<Part> parts, int inputs, bool bias)
-    : inputs_(round_up(inputs, kPad)) {
+    : bias_(bias), inputs_(round_up(inputs, kPad)) {
   if (inputs < 1 || inputs > kMaxInputs) throw std::invalid_argument("a layer's size is out of range");
   for (const Part& part : parts) {
     const std::vector<float> matrix = weights(part.name + ".weight", std::size_t(part.outputs) * inputs);
@@ -35,12 +35,22 @@ Linear::Linear(const Weights& weights, std::initializer_list<Part> parts, int in
   scales_.resize(padded), biases_.resize(padded), sums_.resize(padded);
 }
 
-float* Linear::operator()(const float* in, int rows, std::vector<float>& out) const {
+void Linear::multiply(const float* in, int rows, int first, int last, Buffer<>& out) const {
   out.resize(std::max(out.size(), std::size_t(rows) * outputs()));
   alignas(64) std::int8_t scratch[4 * kMaxInputs];
-  const auto* bytes = reinterpret_cast<const std::int8_t*>(lines_.data());
-  kernels().multiply({bytes, scales_.data(), sums_.data(), biases_.data(), inputs_, outputs()}, in, rows,
-                     out.data(), scratch);
+  const auto* bytes = reinterpret_cast<const std::int8_t*>(lines_.data()) + first * inputs_;
+  kernels().multiply(
+      {bytes, &scales_[first], &sums_[first], bias_ ? &biases_[first] : nullptr, inputs_, last - first}, in,
+      rows, out.data() + first, scratch);
+}
+
+float* Linear::operator()(const float* in, int rows, Buffer<>& out) const {
+  multiply(in, rows, 0, outputs(), out);
+  return out.data();
+}
+
+float* Linear::part(const float* in, int first, int last, Buffer<>& out) const {
+  multiply(in, 1, first / kTile * kTile, round_up(last, kTile), out);
   return out.data();
 }
 

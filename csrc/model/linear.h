@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "kernels/buffer.h"
 #include "kernels/kernels.h"
 
 namespace odl {
@@ -29,7 +30,9 @@ class Linear {
   int outputs() const { return static_cast<int>(scales_.size()); }
 
   // `out` grows to fit, and its data is returned.
-  float* operator()(const float* in, int rows, std::vector<float>& out) const;
+  float* operator()(const float* in, int rows, Buffer<>& out) const;
+  // One row, and only the outputs in [first, last).
+  float* part(const float* in, int first, int last, Buffer<>& out) const;
 
  private:
   static constexpr int kMaxInputs = 8192;
@@ -37,10 +40,13 @@ class Linear {
     std::int8_t bytes[kTile][4];
   };
 
+  void multiply(const float* in, int rows, int first, int last, Buffer<>& out) const;
+
+  bool bias_;
   int inputs_;
   std::vector<Line> lines_;
-  std::vector<float> scales_, biases_;
-  std::vector<std::int32_t> sums_;
+  Buffer<> scales_, biases_;
+  Buffer<std::int32_t> sums_;
 };
 
 }  // namespace odl

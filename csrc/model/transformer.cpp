@@ -56,7 +56,7 @@ void CpuBackbone::attend(int layer, int row, int position, float* qkv, float* ou
       head[d] = a * cosines[d] - b * sines[d], head[half + d] = b * cosines[d] + a * sines[d];
     }
   caches_.resize(std::max<std::size_t>(caches_.size(), (row + 1) * shape.layers * shape.kv_heads));
-  scores_.resize(kMaxPositions + kPad);
+  scores_.resize(3 * (kMaxPositions + kPad));
   const int sharing = shape.heads / shape.kv_heads;
   for (int kv = 0; kv < shape.kv_heads; ++kv) {
     auto& [keys, values] = caches_[(row * shape.layers + layer) * shape.kv_heads + kv];
@@ -65,9 +65,9 @@ void CpuBackbone::attend(int layer, int row, int position, float* qkv, float* ou
     float* column = &keys[(room - kPad) * size + position % kPad];
     for (int d = 0; d < size; ++d) column[d * kPad] = key[d];
     std::copy_n(key + shape.kv_heads * size, size, &values[position * size]);
-    for (int head = kv * sharing; head < (kv + 1) * sharing; ++head)
-      kernels().attend(qkv + head * size, keys.data(), values.data(), position + 1, size, scores_.data(),
-                       out + head * size);
+    const int first = kv * sharing * size;
+    kernels().attend(qkv + first, sharing, keys.data(), values.data(), position + 1, size, scores_.data(),
+                     out + first);
   }
 }
 

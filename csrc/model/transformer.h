@@ -35,14 +35,14 @@ class CpuBackbone final : public Backbone {
 
  private:
   struct Cache {
-    std::vector<float> keys, values;
+    Buffer<> keys, values;
   };
 
   void attend(int layer, int row, int position, float* qkv, float* out);
 
   const Transformer& model_;
   std::vector<Cache> caches_;  // by row, layer and key/value head
-  std::vector<float> normed_, wide_, mixed_, gated_, update_, scores_;
+  Buffer<> normed_, wide_, mixed_, gated_, update_, scores_;
 };
 
 }  // namespace odl

@@ -8,7 +8,7 @@ void Batch::work(Engine& engine, int rows) {
   std::vector<std::unique_ptr<Search>> searches(rows);
   std::vector<std::size_t> indices(rows);
   std::vector<Engine::Step> steps;
-  do {
+  while (true) {
     steps.clear();
     for (int row = 0; row < rows; ++row) {
       auto& search = searches[row];
@@ -22,8 +22,12 @@ void Batch::work(Engine& engine, int rows) {
         search = std::make_unique<Search>(requests[indices[row]], engine, row, masked_);
       }
     }
-    if (!steps.empty()) engine.step(steps);
-  } while (!steps.empty());
+    if (steps.empty()) return;
+    engine.step(steps);
+    for (const Engine::Step& step : steps) searches[step.row]->choose();
+    for (int edge = 0; edge < 4; ++edge)
+      for (const Engine::Step& step : steps) searches[step.row]->next_edge();
+  }
 }
 
 }  // namespace odl

@@ -138,35 +138,47 @@ double Proposer::draw_edge(Proposal& proposal, int edge) {
   return mask_.nearest(grid.nearest(wanted, grid.origin(edge)));
 }
 
-std::optional<Proposer::Proposal> Proposer::draw(int element, Masks masks) {
+void Proposer::begin(int element, Masks masks) {
   if (masks == Masks::kAll) draft_.find_room(element, parts_);
   if (masks == Masks::kOwn) parts_.assign(1, draft_.first_domain(element));
-  if (parts_.empty()) return std::nullopt;
-  Proposal proposal{{element, draw_category(element), {}}};
-  Box& box = proposal.placement.box;
-  if (problem_.pinned(element)) return box = request_.elements[element].pinned_box(), proposal;
+  proposal_.reset();
+  edge_ = 4;
+  if (parts_.empty()) return;
+  proposal_ = Proposal{{element, draw_category(element), {}}};
+  if (problem_.pinned(element))
+    proposal_->placement.box = request_.elements[element].pinned_box();
+  else
+    edge_ = 0;
+}
 
-  for (int edge = 0; edge < 4; ++edge) {
-    mask_.clear();
-    for (const Domain& part : parts_) mask_.allow(part.edge[edge]);
-    mask_.close();
-    if (mask_.empty()) return std::nullopt;
-    box[edge] = draw_edge(proposal, edge);
-    if (edge == kBottom) break;
-    std::size_t kept = 0;
-    for (Domain& part : parts_) {
-      if (part.edge[edge].distance(box[edge]) > kTolerance) continue;
-      part.edge[edge] = Interval::at(box[edge]);
-      if (part.tighten()) parts_[kept++] = part;
-    }
-    parts_.resize(kept);
+void Proposer::next_edge() {
+  if (edge_ == 4) return;
+  const int edge = edge_++;
+  mask_.clear();
+  for (const Domain& part : parts_) mask_.allow(part.edge[edge]);
+  mask_.close();
+  if (mask_.empty()) return edge_ = 4, proposal_.reset();
+  const double value = proposal_->placement.box[edge] = draw_edge(*proposal_, edge);
+  if (edge == kBottom) return;
+  std::size_t kept = 0;
+  for (Domain& part : parts_) {
+    if (part.edge[edge].distance(value) > kTolerance) continue;
+    part.edge[edge] = Interval::at(value);
+    if (part.tighten()) parts_[kept++] = part;
   }
+  parts_.resize(kept);
+}
+
+std::optional<Proposer::Proposal> Proposer::finish() {
+  while (edge_ < 4) next_edge();
   // No page that the model learnt from goes back on its reading order: doing so means that it is lost.
   const auto passed = [&](const Placement& earlier) {
-    return problem_.plain(earlier.element) && order_breach(earlier.box, box) > 0;
+    return problem_.plain(earlier.element) && order_breach(earlier.box, proposal_->placement.box) > 0;
   };
-  if (problem_.plain(element) && std::ranges::any_of(draft_.placed(), passed)) proposal.strain += kBackwards;
-  return proposal;
+  if (proposal_ && problem_.plain(proposal_->placement.element) &&
+      std::ranges::any_of(draft_.placed(), passed))
+    proposal_->strain += kBackwards;
+  return proposal_;
 }
 
 }  // namespace odl

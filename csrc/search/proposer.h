@@ -32,7 +32,12 @@ class Proposer {
   std::optional<int> due_background() const;
   // A given element, kNone to add one, or kStop.
   int pick();
-  std::optional<Proposal> draw(int element, Masks masks);
+
+  // Drawing an element, in stages. Nothing comes of it if the element has no room.
+  void begin(int element, Masks masks);
+  void next_edge();
+  std::optional<Proposal> finish();
+  std::optional<Proposal> draw(int element, Masks masks) { return begin(element, masks), finish(); }
 
  private:
   void list_options();
@@ -53,6 +58,8 @@ class Proposer {
   std::vector<Domain> parts_;
   Distribution distribution_;
   Mask mask_;
+  std::optional<Proposal> proposal_;
+  int edge_ = 4;  // the next to draw
 };
 
 }  // namespace odl

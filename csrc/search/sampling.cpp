@@ -14,12 +14,12 @@ void Distribution::soften(double temperature) {
 }
 
 int Distribution::find(int first, int last, double share) const {
-  constexpr int kStride = 32;
-  for (; first + kStride <= last; first += kStride) {
-    const double block = mass(first, first + kStride - 1);
-    if (block > share) break;
-    share -= block;
-  }
+  for (int stride : {128, 16})
+    for (; first + stride <= last; first += stride) {
+      const double block = mass(first, first + stride - 1);
+      if (block > share) break;
+      share -= block;
+    }
   for (share *= total_; first < last && (share -= values_[first]) > 0;) ++first;
   return first;
 }

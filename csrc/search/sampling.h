@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "kernels/buffer.h"
 #include "kernels/kernels.h"
 #include "model/tokens.h"
 
@@ -20,7 +21,7 @@ class Distribution {
   int find(int first, int last, double share) const;
 
  private:
-  std::vector<float> values_;
+  Buffer<> values_;
   double total_ = 0;
 };
 
@@ -28,7 +29,12 @@ class Distribution {
 class Mask {
  public:
   void clear() { ranges_.clear(); }
-  void allow(Interval range) { ranges_.push_back(range); }
+  void allow(Interval range) {
+    // Most ranges meet the one before, and joining them here leaves little to sort.
+    if (ranges_.empty() || range.lo > ranges_.back().hi || range.hi < ranges_.back().lo)
+      return ranges_.push_back(range);
+    ranges_.back() = {std::min(range.lo, ranges_.back().lo), std::max(range.hi, ranges_.back().hi)};
+  }
   // Sorts and joins the ranges, after the last `allow`.
   void close();
 

@@ -45,7 +45,7 @@ void Search::begin_attempt() {
 
 bool Search::advance() {
   if (!draft_) return false;
-  if (stepped_ && !extend()) {
+  if (chosen_ && !extend()) {
     if (end_attempt()) return false;
     begin_attempt();
   }
@@ -54,7 +54,12 @@ bool Search::advance() {
     proposal ? void(draft_->push(proposal->placement)) : force(*background);
   }
   strains_.resize(draft_->size());
-  return stepped_ = true;
+  return true;
+}
+
+void Search::choose() {
+  chosen_ = proposer_->pick();
+  if (chosen_ != kStop && masked_) proposer_->begin(*chosen_, Masks::kAll);
 }
 
 // Adds an element or rolls back. False when the page is complete.
@@ -62,12 +67,12 @@ bool Search::extend() {
   const int size = draft_->size();
   const auto more = [&] { return draft_->size() < request_.max_count; };
   std::optional<Proposer::Proposal> best;
-  int element = kStop, wished = kStop;
+  int wished = *chosen_;
   for (int draw = 0; draw < kDraws; ++draw) {
-    if ((element = proposer_->pick()) == kStop) return false;
-    if (draw == 0) wished = element;
-    if (!masked_) return force(element), more();
-    const auto proposal = proposer_->draw(element, Masks::kAll);
+    if (draw > 0) choose();
+    if (chosen_ == kStop) return false;
+    if (!masked_) return force(*chosen_), more();
+    const auto proposal = proposer_->finish();
     if (!proposal || (best && best->strain <= proposal->strain)) continue;
     if (draft_->push(proposal->placement)) {
       if (proposal->strain <= kEasy) return strains_.push_back(proposal->strain), more();

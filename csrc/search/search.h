@@ -18,6 +18,11 @@ class Search {
 
   // Runs until the engine must step to `placed()`, which is true, or until there is an `outcome`.
   bool advance();
+  // After that step: `choose`, then `next_edge` up to four times, then `advance` again. The stages let a
+  // batch draw the same edge of all its pages in a row, while that edge's weights are in the cache.
+  void choose();
+  void next_edge() { proposer_->next_edge(); }
+
   const Placements& placed() const { return draft_->placed(); }
 
   Outcome outcome;
@@ -37,7 +42,7 @@ class Search {
   Random random_;
   std::optional<Draft> draft_;
   std::optional<Proposer> proposer_;
-  bool stepped_ = false;
+  std::optional<int> chosen_;
 
   // This attempt.
   std::vector<double> strains_;

@@ -81,7 +81,7 @@ void int8_layers_match_plain_arithmetic() {
   const auto weights = RandomModel::weights("layer.weight", kOutputs * kInputs);
   const auto biases = RandomModel::weights("layer.bias", kOutputs),
              in = RandomModel::weights("in", kRows * kInputs);
-  std::vector<float> together, alone;
+  Buffer<> together, alone;
   layer(in.data(), kRows, together);
   for (int row = 0; row < kRows; ++row) {
     layer(&in[row * kInputs], 1, alone);

@@ -50,7 +50,7 @@ def load_engines(folder: Path, config: ModelConfig, device: str) -> Engines:
     if device == devices.NATIVE:
         with _using_weights(folder):
             transformer = _core.Transformer(weights, *msgspec.structs.astuple(config.shape))
-        return Engines(lambda: _core.ElementEngine(head, _core.CpuBackbone(transformer)), rows=16)
+        return Engines(lambda: _core.ElementEngine(head, _core.CpuBackbone(transformer)), rows=32)
     forward, memory = devices.start(device, folder, config.shape)
 
     def make() -> _core.Engine:
