@@ -33,14 +33,18 @@ class Lesson:
             )
         return lesson
 
-    def config(self, known: ModelConfig) -> ModelConfig:
-        """`known` with these types and categories. What is usual for a type comes from these pages alone."""
+    def config(self, known: ModelConfig | None = None) -> ModelConfig:
+        """These types and categories, after any `known`. What is usual for a type comes from these pages."""
         groups = {name: pages + self.held_out.get(name, []) for name, pages in self.pages.items()}
-        names = categories_of(page for group in groups.values() for page in group)
-        return msgspec.structs.replace(
-            known,
-            doc_types=known.doc_types | {name: usual_for(group) for name, group in groups.items()},
-            categories=list(dict.fromkeys(known.categories + names)),
+        doc_types = {name: usual_for(group) for name, group in groups.items()}
+        if known is None:
+            return ModelConfig(doc_types=doc_types, categories=self._categories())
+        categories = list(dict.fromkeys(known.categories + self._categories()))
+        return msgspec.structs.replace(known, doc_types=known.doc_types | doc_types, categories=categories)
+
+    def _categories(self) -> list[str]:
+        return categories_of(
+            page for pages in (*self.pages.values(), *self.held_out.values()) for page in pages
         )
 
     def coarse(self, more: Sequence[Page]) -> "Lesson":
@@ -57,9 +61,9 @@ class Lesson:
         return [replace(Source.of(own, share * len(own) ** 0.5 / total), augment=augment) for own in sheets]
 
     def validation(self, config: ModelConfig) -> dict[str, list[Tables]]:
-        return {
-            name: validation_batches(
-                [sheet_of(p, self.parents) for p in pages[:: 1 + len(pages) // ENOUGH]], config
-            )
-            for name, pages in self.held_out.items()
-        }
+        """Each page twice, with and without a list of its elements: new categories settle later without."""
+        batches = {}
+        for name, pages in self.held_out.items():
+            sheets = [sheet_of(page, self.parents) for page in pages[:: -(-len(pages) // ENOUGH)]]
+            batches[name] = validation_batches(sheets, config) + validation_batches(sheets, config, "u_cond")
+        return batches

@@ -16,7 +16,7 @@ class Options:
     batch: int = 768  # positions, over all processes
     learning_rate: float | None = None
     replay: float = 0.25  # the share of pages that the starting model makes of its other types
-    augment: float = 0.3
+    augment: float = 0.2
     seed: int = 0
 
     def __post_init__(self) -> None:
@@ -35,7 +35,8 @@ class Options:
             raise DataError("--scratch starts from no model, so it cannot go with --from")
 
     def steps_for(self, pages: int) -> int:
-        return self.steps or min(50 * math.ceil((2.4 if self.scratch else 0.8) * math.sqrt(pages)), 30000)
+        fine_tuning = 50 * max(math.ceil(pages**0.6 / 6), 2)  # 200 steps for 200 pages, 2,100 for 10,000
+        return self.steps or min(fine_tuning * (6 if self.scratch else 1), 30000)
 
     @property
     def rate(self) -> float:

@@ -10,6 +10,7 @@ from pathlib import Path
 import msgspec
 import torch
 import torch.distributed as dist
+from torch.utils import deterministic
 
 from odl_sdk.categories import FAMILIES
 from odl_sdk.errors import DataError, OdlError
@@ -72,16 +73,13 @@ def train(
     )
     with ExitStack() as stack, _repeatable():
         resumed = _first_process(lambda: stack.enter_context(working_in(workspace, run, restart)))
-        say(
-            f"resuming from {workspace}"
-            if resumed
-            else "if this run is interrupted, the same command resumes it"
-        )
+        say(f"resuming from {workspace}" if resumed else "if interrupted, the same command resumes")
         steps = options.steps_for(len(kept) + len(more))
         coarse_steps = 0 if base else max(steps // 3, 1)
         base = base or _coarse_stage(lesson.coarse(more), options, coarse_steps, workspace)
-        config = lesson.config(base.config if start else ModelConfig(doc_types={}, categories=[]))
+        config = lesson.config(base.config if start else None)
         network, validation = regrown(base, config, lesson.parents).eval(), lesson.validation(config)
+        _set_apart(network, [name for name in config.categories if name in new], options.seed)
         before = {name: nats_per_element(network, batches) for name, batches in validation.items()}
 
         say(f"fine stage: at most {steps - coarse_steps} steps; {workspace / SAMPLES} shows the latest pages")
@@ -122,10 +120,19 @@ def _schedule(options: Options, steps: int) -> Schedule:
 def _coarse_stage(lesson: Lesson, options: Options, steps: int, workspace: Path) -> Network:
     say(f"coarse stage: at most {steps} steps")
     torch.manual_seed(options.seed)
-    network = Network(lesson.config(ModelConfig(doc_types={}, categories=list(FAMILIES))))
+    network = Network(lesson.config())
     schedule = replace(_schedule(options, steps), seed=options.seed + 1)
     sources, validation = lesson.sources(1, options.augment), lesson.validation(network.config)
     return fit(network, sources, validation, schedule, workspace / "coarse.state")
+
+
+@torch.no_grad()
+def _set_apart(network: Network, categories: list[str], seed: int) -> None:
+    """Children of one parent start as exact copies of it, and would take hundreds of steps to differ."""
+    embeddings, generator = network.category_in.weight, torch.Generator().manual_seed(seed)
+    spread = 0.8 * embeddings.std()
+    for row in map(network.config.categories.index, categories):
+        embeddings[row] += spread * torch.randn(embeddings.shape[1], generator=generator)
 
 
 def _with_replay(
@@ -159,12 +166,11 @@ def _first_process(job: Callable[[], object]) -> object:
 @contextmanager
 def _repeatable() -> Iterator[None]:
     """By default, several threads add up some gradients in whatever order they finish."""
-    before = (
-        torch.are_deterministic_algorithms_enabled(),
-        torch.is_deterministic_algorithms_warn_only_enabled(),
-    )
-    torch.use_deterministic_algorithms(True, warn_only=True)
+    mode, filling = torch.get_deterministic_debug_mode(), deterministic.fill_uninitialized_memory
+    torch.set_deterministic_debug_mode("warn")
+    deterministic.fill_uninitialized_memory = False
     try:
         yield
     finally:
-        torch.use_deterministic_algorithms(before[0], warn_only=before[1])
+        torch.set_deterministic_debug_mode(mode)
+        deterministic.fill_uninitialized_memory = filling

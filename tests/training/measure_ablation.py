@@ -1,4 +1,4 @@
-"""The paper's ablation, at a small budget: `python measure_ablation.py CORPUS FOLDER`.
+"""The paper's ablation, at a small budget: `python measure_ablation.py CORPUS FOLDER TYPE...`.
 
 The coarse stage is the recipe's; a finished `stage0.state` in FOLDER is read instead of trained again.
 Each fine stage gets one type's pages and the same steps, and keeps its best check.
@@ -26,7 +26,7 @@ from odl_sdk.training.network import Network
 from odl_sdk.training.preparation import coarsened
 from odl_sdk.training.sheet import Sheet
 
-FINE = Schedule(300, learning_rate=2e-3, positions=768, check_every=50, patience=6)
+FINE = Schedule(120, positions=768, check_every=40, patience=3)
 REQUESTS = 200
 
 
@@ -46,7 +46,7 @@ def unmasked_overlap(network, pages, folder):
     )
 
 
-def main(corpus, folder):
+def main(corpus, folder, doc_types):
     pages, held_out = list(read_pages(corpus / "train")), list(read_pages(corpus / "val"))
     config = recipe.fine_config([page for page in pages if recipe.SHARES[page.source][1]])
     torch.manual_seed(0)
@@ -57,7 +57,7 @@ def main(corpus, folder):
     )
 
     print("| Type | Stages | Nats per element | Unmasked overlap |\n|---|---|---|---|")
-    for doc_type in ("newspaper", "exam"):
+    for doc_type in doc_types:
         real = [page for page in held_out if page.doc_type == doc_type]
         batches = partial(validation_batches, [Sheet.of(page) for page in real])
         own = recipe.stage_sources([page for page in pages if page.doc_type == doc_type], 1)
@@ -77,4 +77,4 @@ def main(corpus, folder):
 
 
 if __name__ == "__main__":
-    main(*map(Path, sys.argv[1:]))
+    main(Path(sys.argv[1]), Path(sys.argv[2]), sys.argv[3:])
