@@ -34,6 +34,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--model", help="a model folder or a Hugging Face name")
     add("--reading", action="store_true", help="the reading model instead: ANLS on PAGES with questions")
     add("--temperature", nargs="+", type=float, default=[], metavar="T", help="a row for each")
+    add("--prompt", metavar="NAME", help="a general language model: a folder or a Hugging Face name")
+    add("--endpoint", metavar="URL", help="ask this OpenAI-compatible API for it; a key goes in ODL_API_KEY")
+    add("--shots", nargs="+", type=int, metavar="N", help="examples from --train, a row each (default: 0)")
     add("--candidates", type=int, metavar="N")
     add("--device", default="cpu")
     add("--threads", type=int, metavar="N")
@@ -116,7 +119,7 @@ def run(args: argparse.Namespace) -> None:
         if args.write_requests:
             layout_files.write_requests(evaluation.jobs(), args.write_requests)
             return
-        chosen = _model_methods(args)
+        chosen = _prompted_methods(args) | _model_methods(args)
         if args.answers:
             chosen["answers"] = layout_files.recorded(args.answers, evaluation.jobs())
         if not args.train:
@@ -150,7 +153,7 @@ def _settings(args: argparse.Namespace, types_of_layouts: list[str]) -> Settings
 
 def _model_methods(args: argparse.Namespace) -> dict[str, methods.Method]:
     """The model at each temperature, unless only files or baselines are to be scored."""
-    if not args.tasks or (args.model is None and (args.layouts or args.answers)):
+    if not args.tasks or (args.model is None and (args.layouts or args.answers or args.prompt)):
         return {}
     from odl_sdk.generator import Generator
 
@@ -162,3 +165,22 @@ def _model_methods(args: argparse.Namespace) -> dict[str, methods.Method]:
         if "unmasked" in args.baselines:
             chosen[f"unmasked{label}"] = methods.unmasked(generator, **sampling)
     return chosen
+
+
+def _prompted_methods(args: argparse.Namespace) -> dict[str, methods.Method]:
+    """A general language model, with each number of examples."""
+    shots = args.shots or [0]
+    if args.prompt is None:
+        if args.endpoint or args.shots:
+            raise DataError("--endpoint and --shots need --prompt NAME")
+        return {}
+    if min(shots) < 0 or (max(shots) and not args.train):
+        raise DataError("--shots: expected numbers from 0, and --train pages to take the examples from")
+    from odl_sdk.evaluation.chats import endpoint_chat, local_chat
+    from odl_sdk.evaluation.prompting import prompted
+
+    with needs_extra("language"):
+        remote = args.endpoint is not None
+        chat = endpoint_chat(args.prompt, args.endpoint) if remote else local_chat(args.prompt, args.device)
+    training = [page for page in read_pages(*args.train) if page.source not in args.coarse_sources]
+    return {f"{count}-shot": prompted(chat, training, count) for count in shots}
