@@ -15,8 +15,7 @@ from ray.cluster_utils import Cluster
 cluster = Cluster()
 try:
     for _ in range(2):
-        cluster.add_node(wait=False, num_cpus=1, node_ip_address="127.0.0.1", include_dashboard=False)
-    cluster.wait_for_nodes(300)
+        cluster.add_node(num_cpus=1, node_ip_address="127.0.0.1", include_dashboard=False)
     print("address", cluster.address, flush=True)
     sys.stdin.read()
 finally:
@@ -41,8 +40,8 @@ def two_ray_nodes():
             "RAY_USAGE_STATS_ENABLED": "0",
             "RAY_USAGE_STATS_REPORT_URL": "",
             "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # on any system: this machine's address is loopback
-            "RAY_raylet_start_wait_time_s": "300",  # for a busy machine
-            "RAY_agent_register_timeout_ms": "300000",
+            "RAY_raylet_start_wait_time_s": "60",  # for a busy machine
+            "PYTHONDONTWRITEBYTECODE": "",  # A node dies if its agents take 15 seconds to import Ray.
         }
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
         with subprocess.Popen([sys.executable, "-c", _CLUSTER], env=environment, **pipes) as cluster:

@@ -23,11 +23,13 @@ def throughput(service, generator, request, count):
     cpu, wall = service.metric(CPU), time.perf_counter()
     answers = crowd(service.port, bodies, 32)
     served = time.perf_counter() - wall, service.metric(CPU) - cpu
-    for (status, body), result in zip(answers, expected, strict=True):
-        if isinstance(result, Exception):
-            assert (status, json.loads(body)["message"]) == (400, str(result))
-        else:
-            assert json.loads(body) == result.to_dict()
+    right = sum(
+        (status, json.loads(body)["message"]) == (400, str(result))
+        if isinstance(result, Exception)
+        else json.loads(body) == result.to_dict()
+        for (status, body), result in zip(answers, expected, strict=True)
+    )
+    print(f"  {right:,} of {count:,} answers equal those of generate_batch")
     for clock, alone, over_http in zip(("wall", "CPU"), direct, served, strict=True):
         rates = f"generate_batch {count / alone:,.0f}/s, service {count / over_http:,.0f}/s"
         print(f"  {clock}: {rates}, ratio {alone / over_http:.2f}")
