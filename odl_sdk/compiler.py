@@ -71,6 +71,15 @@ def _frame_and_gutter(constraints: Constraints, width: float, height: float) -> 
     return (left, top, width - right, height - bottom), gutter
 
 
+def _grid_note(constraints: Constraints) -> str:
+    """Where the grid lies, which the user may have left to the defaults."""
+    frame, gutter = _frame_and_gutter(constraints, *cast(tuple[float, float], constraints.page))
+    if not (frame and constraints.columns):
+        return ""
+    width = (frame[2] - frame[0] + gutter) / constraints.columns - gutter
+    return f" (the columns start at {frame[0]:.8g}, and are {width:.8g} wide and {gutter:.8g} apart)"
+
+
 class Compiler:
     def __init__(self, config: ModelConfig) -> None:
         self._config = config
@@ -155,7 +164,8 @@ class Compiler:
             listed = ", ".join(map(repr, at_fault[:20])) + (
                 f" and {len(at_fault) - 20} more" * (len(at_fault) > 20)
             )
-            return UnsatisfiableError(outcome.reason + (listed and f": {listed}"), at_fault, outcome.proved)
+            message = outcome.reason + (listed and f": {listed}") + _grid_note(constraints)
+            return UnsatisfiableError(message, at_fault, outcome.proved)
         taken, names, numbers = set(ids), self._config.categories, iter(range(len(ids), len(outcome)))
         boxes = [
             Box(ids[element] if element >= 0 else fresh_id(taken, next(numbers)), names[category], x, y, w, h)

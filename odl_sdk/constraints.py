@@ -50,7 +50,7 @@ _PAPERS = {
     "legal": (612.0, 1008.0),
     "tabloid": (792.0, 1224.0),
 }
-_RATIO = re.compile(r"([1-9]\d{0,2}(?:\.\d+)?) ?: ?([1-9]\d{0,2}(?:\.\d+)?)")
+_RATIO = re.compile(r"([1-9]\d{0,4}(?:\.\d+)?) ?: ?([1-9]\d{0,4}(?:\.\d+)?)")
 
 
 class Element(msgspec.Struct, kw_only=True, forbid_unknown_fields=True, omit_defaults=True):
@@ -91,7 +91,7 @@ class Constraints(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True
 
 Request = Constraints | Mapping[str, Any]
 _REQUEST_TYPES = (dict, Constraints, Mapping)
-_PLAIN_TYPES = (str, int, type(None))
+_FIELDS = frozenset(Constraints.__struct_fields__)
 SAMPLING = ("seed", "temperature", "candidates")
 
 
@@ -124,7 +124,7 @@ def _plain(value: Any) -> Any:
 def _explained(error: msgspec.ValidationError, fields: dict[str, Any]) -> str:
     """The validator's message with the field first, the element's id, and the nearest name to a wrong key."""
     problem, _, place = str(error).partition(" - at `$")
-    place = place.strip("`.")
+    problem, place = problem.replace("Expected `float` ", "Expected a finite number "), place.strip("`.")
     if stranger := re.fullmatch(r"Object contains unknown field `(.*)`", problem, re.DOTALL):
         problem = unknown_name("key", stranger[1], (Element if place else Constraints).__struct_fields__)
     if index := re.match(r"elements\[(\d+)\]", place):
@@ -136,15 +136,16 @@ def _explained(error: msgspec.ValidationError, fields: dict[str, Any]) -> str:
 def _validated(request: Request, sampling: Mapping[str, Any]) -> Constraints:
     if not isinstance(request, _REQUEST_TYPES):
         raise ConstraintError(f"request: expected a dict or Constraints, got {type(request).__name__}")
-    fields = msgspec.structs.asdict(request) if isinstance(request, Constraints) else dict(request)
-    for name, value in sampling.items():
+    given = msgspec.structs.asdict(request) if isinstance(request, Constraints) else request
+    for name in sampling:
         if name not in SAMPLING:
             raise ConstraintError(unknown_name("sampling option", name, SAMPLING))
-        if value is not None:
-            fields[name] = value
+    fields = {}
     # Through plain values, because msgspec takes a struct as it is, unchecked, and refuses NumPy's numbers.
-    for name, value in fields.items():
-        if not isinstance(value, _PLAIN_TYPES):
+    for name, value in (*given.items(), *sampling.items()):
+        if type(value) in (str, int, float, bool):
+            fields[name] = value
+        elif value is not None or name not in _FIELDS:
             if (size := length_hint(value)) > (limit := LIST_LIMITS.get(name, MAX_ELEMENTS)):
                 raise ConstraintError(f"{name}: {size} entries, and the limit is {limit}")
             try:
@@ -155,6 +156,8 @@ def _validated(request: Request, sampling: Mapping[str, Any]) -> Constraints:
         return msgspec.convert(fields, Constraints)
     except msgspec.ValidationError as error:
         raise ConstraintError(_explained(error, fields)) from error
+    except UnicodeEncodeError as error:
+        raise ConstraintError(f"request: {error.object!r:.80} is not valid text") from error
 
 
 def fresh_id(taken: set[str], number: int) -> str:

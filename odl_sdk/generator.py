@@ -15,6 +15,7 @@ from odl_sdk.layout import Layout
 from odl_sdk.model_folder import locate, read_config
 from odl_sdk.seeds import row_seed
 
+_QUICK_CANDIDATES = 16  # more take long enough to need a worker thread, which Ctrl-C can stop
 _ROWS_PER_CHUNK = 4  # times an engine's rows: enough to refill them, few enough to share out evenly
 
 
@@ -65,9 +66,13 @@ class Generator:
     def generate(self, constraints: Request, **sampling: Any) -> Layout:
         """A layout that meets every constraint. Keywords override `seed`, `temperature` and `candidates`."""
         parsed = parse(constraints, **sampling)
-        batch = _core.Batch([self._compiler.compile(parsed)], True)
-        self._work(batch, 1)
-        result = self._compiler.result(parsed, batch, 0)
+        result: Layout | OdlError
+        if parsed.candidates > _QUICK_CANDIDATES:
+            (result,) = self._run([parsed], {}, stop_at_error=False, masked=True)
+        else:
+            batch = _core.Batch([self._compiler.compile(parsed)], True)
+            self._work(batch, 1)
+            result = self._compiler.result(parsed, batch, 0)
         if isinstance(result, OdlError):
             raise result
         return result

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import msgspec
 
@@ -11,6 +11,9 @@ from odl_sdk.errors import ConstraintError, DataError, unknown_name
 from odl_sdk.files import PathLike, replacing
 
 FORMAT = 1
+
+Length = Annotated[float, msgspec.Meta(ge=0)]
+Side = Annotated[float, msgspec.Meta(gt=0)]
 
 
 class Box(msgspec.Struct, frozen=True, gc=False):
@@ -20,16 +23,24 @@ class Box(msgspec.Struct, frozen=True, gc=False):
     category: str
     x: float
     y: float
-    width: float
-    height: float
+    width: Length
+    height: Length
+
+
+def _lies_over(small: Box, large: Box) -> bool:
+    """Whether over a hundredth of a box covers a larger one, which must then be a background."""
+    across = min(small.x + small.width, large.x + large.width) - max(small.x, large.x)
+    down = min(small.y + small.height, large.y + large.height) - max(small.y, large.y)
+    area = small.width * small.height
+    return area < large.width * large.height and across > 0 and across * down > area / 100
 
 
 class Layout(msgspec.Struct, frozen=True):
     """A page whose `elements` are in reading order."""
 
     doc_type: str
-    width: float
-    height: float
+    width: Side
+    height: Side
     seed: int
     elements: list[Box]
 
@@ -53,14 +64,17 @@ class Layout(msgspec.Struct, frozen=True):
 
     def to_request(self, pin: Iterable[str] = ()) -> dict[str, Any]:
         """A request for the same elements that keeps the boxes of `pin` and frees the rest."""
-        pinned = {pin} if isinstance(pin, str) else set(pin)
+        pinned = {pin} if isinstance(pin, str) else set(pin or ())
         ids = [element.id for element in self.elements]
         for stranger in sorted(map(str, pinned.difference(ids))):
             raise ConstraintError(f"pin: {unknown_name('id', stranger, ids)}")
-        elements = [
-            msgspec.structs.asdict(box) if box.id in pinned else {"id": box.id, "category": box.category}
-            for box in self.elements
-        ]
+        elements = []
+        for box in self.elements:
+            fields = (
+                msgspec.structs.asdict(box) if box.id in pinned else {"id": box.id, "category": box.category}
+            )
+            under = any(other is not box and _lies_over(other, box) for other in self.elements)
+            elements.append(fields | {"background": True} if under else fields)
         return {"doc_type": self.doc_type, "page": [self.width, self.height], "elements": elements}
 
     def save(self, path: PathLike) -> None:

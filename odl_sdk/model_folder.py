@@ -1,6 +1,7 @@
 """A model folder: `config.json`, safetensors weights and, once exported, ONNX graphs."""
 
 import json
+import os
 import zlib
 from pathlib import Path
 from typing import Any
@@ -55,6 +56,8 @@ def locate(model: PathLike | None) -> Path:
     """The folder of the shipped model, of a path, or of a Hugging Face name, which is downloaded."""
     if model is None:
         return SHIPPED
+    if not isinstance(model, str | os.PathLike):
+        raise ModelError(f"model: expected a folder or a name, got {model!r}")
     folder = Path(model)
     # A mistyped path must not be sent to the hub: only `owner/name` with no such local parent is a name.
     if folder.exists() or not isinstance(model, str) or model.count("/") != 1 or folder.parent.exists():

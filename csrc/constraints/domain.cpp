@@ -20,8 +20,8 @@ double Grid::nearest(double value, double origin) const {
 
 void Grid::round_inward(Interval& range, double origin) const {
   if (pitch <= 0) return;
-  range.lo = origin + std::ceil((range.lo - origin - kTolerance) / pitch) * pitch;
-  range.hi = origin + std::floor((range.hi - origin + kTolerance) / pitch) * pitch;
+  range.narrow({origin + std::ceil((range.lo - origin - kTolerance) / pitch) * pitch,
+                origin + std::floor((range.hi - origin + kTolerance) / pitch) * pitch});
 }
 
 Domain Domain::at(const Box& box) {

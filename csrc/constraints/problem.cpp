@@ -9,6 +9,8 @@ namespace {
 
 // A box thinner than the promised tolerance is no box, unless it was asked for.
 constexpr double kThinnest = 4e-6;
+constexpr double kRoundedBy =
+    2e-7;  // two elements' positions and sizes must together stay within a millionth
 
 Domain domain_of(const Element& element, const Request& request) {
   Domain domain;
@@ -22,6 +24,20 @@ Domain domain_of(const Element& element, const Request& request) {
   }
   if (request.columns > 0 && !element.pinned())
     domain.grid = {frame[kLeft], (frame.size(0) + request.gutter) / request.columns, request.gutter};
+
+  // An exact length that was typed with a few digits may just miss the frame or the grid.
+  const auto forgive = [&](Interval& range, double asked, double meant) {
+    if (std::abs(asked - meant) <= kRoundedBy * std::ranges::max(request.page)) range = Interval::at(meant);
+  };
+  for (int axis : {0, 1}) {
+    const Grid grid = axis == 0 ? domain.grid : Grid{};
+    const Interval position = element.position[axis], size = element.size[axis];
+    if (size.lo == size.hi && size.lo > kThinnest && !element.pinned())
+      forgive(domain.size[axis], size.lo, std::min(grid.nearest(size.lo, -grid.gutter), frame.size(axis)));
+    const Interval starts{frame[axis], frame[axis + 2] - domain.size[axis].lo};
+    if (position.lo == position.hi && !element.pinned())
+      forgive(domain.edge[axis], position.lo, starts.nearest(grid.nearest(position.lo, grid.start)));
+  }
 
   // An exact size may repeat its area or aspect, rounded.
   const Domain shape{{}, {}, element.area, element.aspect, {}};
@@ -58,10 +74,8 @@ Problem::Problem(const Request& asked) : request(asked), links_(asked.given() + 
 double Problem::breach(const Placement& a, const Placement& b) const {
   double amount = 0;
   if (const double overlap = depth(a.box, b.box); overlap + request.gap > kSlack) {
-    const bool may_overlap =
-        request.overlap || request.background(a.element) || request.background(b.element);
-    const bool excused = may_overlap && (request.gap == 0 || overlap > kThinnest);
-    if (!excused && !(pinned(a.element) && pinned(b.element))) amount = overlap + request.gap;
+    const bool layered = request.overlap && (request.gap == 0 || overlap > kThinnest);
+    if (!layered && !may_touch(a.element, b.element)) amount = overlap + request.gap;
   }
   if (request.ordered && a.element != kNone && b.element != kNone)
     amount += a.element < b.element ? order_breach(a.box, b.box) : order_breach(b.box, a.box);
@@ -102,7 +116,7 @@ void Problem::narrow(const Link& link, Domain& a, Domain& b, double ratio) const
     case Relation::kDirectlyBelow:
       apart(a.edge[kLeft], b.edge[kLeft], Interval::at(0));
       return apart(b.edge[kBottom], a.edge[kTop],
-                   {pinned(link.subject) && pinned(link.object) ? 0 : request.gap, caption_reach()});
+                   {may_touch(link.subject, link.object) ? 0 : request.gap, caption_reach()});
     case Relation::kLargerThan:
       a.area.narrow(Interval::at_least(std::max(b.area.lo, b.size[0].lo * b.size[1].lo) * ratio));
       return b.area.narrow(Interval::at_most(std::min(a.area.hi, a.size[0].hi * a.size[1].hi) / ratio));
@@ -122,6 +136,12 @@ int Problem::propagate(std::vector<Domain>& domains, std::vector<int> changed, d
     queued[changed[next]] = false;
     for (int index : links_of(changed[next])) {
       const Link& link = request.links[index];
+      if (pinned(link.subject) && pinned(link.object)) {
+        const auto& elements = request.elements;
+        if (breach(link, elements[link.subject].pinned_box(), elements[link.object].pinned_box()) > 0)
+          return index;
+        continue;
+      }
       const std::array before{domains[link.subject], domains[link.object]};
       narrow(link, domains[link.subject], domains[link.object], ratio);
       --budget;

@@ -40,6 +40,9 @@ class Problem {
   const Request& request;
 
  private:
+  bool may_touch(int a, int b) const {
+    return request.background(a) || request.background(b) || (pinned(a) && pinned(b));
+  }
   double caption_reach() const { return request.gap + 0.02 * request.page[1]; }
 
   // Index 0 stands for the elements that the model adds.

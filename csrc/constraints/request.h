@@ -54,6 +54,7 @@ struct Element {
     return near || aspect > 0 || area.bounded() || std::ranges::any_of(position, &Interval::bounded) ||
            std::ranges::any_of(size, &Interval::bounded);
   }
+  bool only_aspect() const { return aspect > 0 && *this == Element{category, {}, {}, {}, aspect, {}, false}; }
   bool operator==(const Element&) const = default;
 };
 

@@ -26,7 +26,12 @@ struct Interval {
   bool bounded() const { return lo > -kInfinity || hi < kInfinity; }
   double nearest(double value) const { return std::max(lo, std::min(value, hi)); }
   double distance(double value) const { return std::max({lo - value, value - hi, 0.0}); }
-  void narrow(Interval other) { lo = std::max(lo, other.lo), hi = std::min(hi, other.hi); }
+  // Missed by a rounding error, it shrinks to its own nearer end, so that errors cannot build up.
+  void narrow(Interval other) {
+    if (other.lo > hi && other.lo <= hi + kTolerance) other = at(hi);
+    if (other.hi < lo && other.hi >= lo - kTolerance) other = at(lo);
+    lo = std::max(lo, other.lo), hi = std::min(hi, other.hi);
+  }
 
   Interval operator+(Interval other) const { return {lo + other.lo, hi + other.hi}; }
   Interval operator-(Interval other) const { return {lo - other.hi, hi - other.lo}; }

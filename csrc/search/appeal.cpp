@@ -35,8 +35,10 @@ Appeal judge(const Problem& problem, const Placements& page) {
       aligned += std::ranges::any_of(page, [&](const Placement& other) {
         return &other != &self && std::abs(other.box[edge] - box[edge]) < 0.002 * width;
       });
-    free_elements += problem.sized_freely(self.element);
-    misfits += problem.sized_freely(self.element) && misshapen(request, self);
+    const bool shaped_freely =
+        problem.sized_freely(self.element) || request.elements[self.element].only_aspect();
+    free_elements += shaped_freely;
+    misfits += shaped_freely && misshapen(request, self);
     covered += box.area();
     for (int axis : {0, 1})
       moment[axis] += box.area() * (box[axis] + box[axis + 2] - frame[axis] - frame[axis + 2]) / 2;

@@ -1,5 +1,6 @@
 #include "search/draft.h"
 
+#include <cmath>
 #include <numeric>
 
 namespace odl {
@@ -8,12 +9,43 @@ namespace {
 // Shares of the page. Real pages have nothing smaller than the first, so the masks allow nothing smaller.
 // An element with relations holds more in reserve, because others are placed around it before it is drawn.
 constexpr std::array kDecentSize{0.006, 0.005}, kReservedSize{0.05, 0.011};
+constexpr double kFigureSide = 0.24;
 constexpr double kVisiblyLarger = 1.15, kBarelyLarger = 1 + 1e-6;
 
 // The box, and the strip from it to the page's edge that reading order closes to others.
 Box shadow(Box box, int edge) {
   box[edge] = edge < kRight ? -kInfinity : kInfinity;
   return box;
+}
+
+// A label per element, shared by those that links of these kinds join.
+std::vector<int> groups(const Request& request, std::initializer_list<Relation> kinds) {
+  std::vector<int> labels(request.given());
+  std::iota(labels.begin(), labels.end(), 0);
+  for (const Link& link : request.links)
+    if (std::ranges::count(kinds, link.relation) > 0)
+      std::ranges::replace(labels, int{labels[link.subject]}, int{labels[link.object]});
+  return labels;
+}
+
+// Elements of one size that stand in a row or a column must share its length.
+void share_rows(const Request& request, std::vector<Domain>& domains) {
+  using enum Relation;
+  for (int axis : {0, 1}) {
+    const auto line =
+        axis == 0 ? groups(request, {kSameTop, kSameBottom}) : groups(request, {kSameLeft, kSameRight});
+    const auto size = groups(request, {axis == 0 ? kSameWidth : kSameHeight});
+    for (int i = 0; i < request.given(); ++i) {
+      int sharing = 0;
+      for (int j = 0; j < request.given(); ++j)
+        sharing += line[j] == line[i] && size[j] == size[i] && !request.background(j);
+      if (sharing < 2) continue;
+      Domain shorter = domains[i];
+      shorter.size[axis].narrow(
+          Interval::at_most((request.frame().size(axis) + request.gap) / sharing - request.gap));
+      if (shorter.tighten()) domains[i] = shorter;
+    }
+  }
 }
 
 }  // namespace
@@ -36,7 +68,18 @@ Draft::Draft(const Problem& problem, const std::vector<Domain>& domains)
   for (const auto& [linked_size, ratio] :
        {std::pair(kReservedSize, kVisiblyLarger), std::pair(kDecentSize, kBarelyLarger)}) {
     std::vector<Domain> roomy = domains;
-    for (int i : all) enlarge(roomy[i], problem.links_of(i).empty() ? kDecentSize : linked_size);
+    if (!request_.links.empty() && !request_.overlap) share_rows(request_, roomy);
+    for (int i : all) {
+      const Element& element = request_.elements[i];
+      const bool linked = !problem.links_of(i).empty();
+      // A picture that the request has something to say about is no icon.
+      const bool featured = element.category != kNone &&
+                            request_.roles.at(element.category) == Role::kFigure && !element.near &&
+                            (linked || element.aspect > 0 || request_.margin);
+      const double side = std::min(kFigureSide, 0.55 / std::sqrt(request_.min_count));
+      if (featured && ratio == kVisiblyLarger) enlarge(roomy[i], {side, side / 2.5});
+      enlarge(roomy[i], linked ? linked_size : kDecentSize);
+    }
     if (problem.propagate(roomy, all, ratio) != kNone) continue;
     domains_[0] = std::move(roomy), ratio_ = ratio;
     break;

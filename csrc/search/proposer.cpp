@@ -10,7 +10,7 @@ constexpr double kReach =
 constexpr float kOutOfTurn =
     3.0f;                         // logit taken from an element while one that lies over or left of it waits
 constexpr double kBackwards = 2;  // strain
-constexpr double kLine = 0.01;    // of the page: about a line of text
+constexpr double kLine = 0.01, kHeadline = 0.16;  // of the page: a line of text, and the tallest title
 // An edge with a rough place is the median of a slightly flattened distribution, which errs least.
 constexpr double kRoughTemperature = 1.3;
 
@@ -131,9 +131,12 @@ double Proposer::draw_edge(Proposal& proposal, int edge) {
     // A short heading widens to its column; that is no strain.
     if (edge != kRight || grid.pitch == 0) proposal.strain -= std::log(std::max(mass, 1e-9));
     wanted = snapped(token, edge);
-    if (edge == kBottom && problem_.sized_freely(next.element))
-      wanted =
-          std::min(wanted, next.box[kTop] + std::max(draft_.fair_share() / next.box.size(0), kLine * page));
+    if (edge == kBottom && problem_.sized_freely(next.element)) {
+      double tallest = std::max(draft_.fair_share() / next.box.size(0), kLine * page);
+      if (request_.margin && request_.roles.at(next.category) >= Role::kLine)
+        tallest = std::min(tallest, kHeadline * page);
+      wanted = std::min(wanted, next.box[kTop] + tallest);
+    }
   }
   return mask_.nearest(grid.nearest(wanted, grid.origin(edge)));
 }

@@ -1,5 +1,6 @@
 #include "search/search.h"
 
+#include <cmath>
 #include <numeric>
 #include <ranges>
 #include <utility>
@@ -162,6 +163,11 @@ bool Search::end_attempt() {
         std::min(work_, repair_budget(request_.min_count) / (page.size() > 40 ? 3 : 8));
     std::int64_t left = found_ > 0 ? allowed / 8 : allowed;
     work_ -= left;
+    // Boxes that are tied together cannot shrink one at a time, so after each failure all start smaller.
+    const double scale = found_ > 0 ? 1 : std::pow(0.65, attempts_ - 1);
+    for (auto& [element, category, box] : page)
+      for (int axis : {0, 1})
+        if (!problem_.pinned(element) && scale < 1) box[axis + 2] = box[axis] + scale * box.size(axis);
     if (repair(problem_, domains_, page, random_, left)) snap(problem_, page);
     work_ += left;
     faults = problem_.faults(page);

@@ -156,3 +156,37 @@ def test_candidates_give_fuller_pages():
         return sum(box.width * box.height for layout in layouts for box in layout)
 
     assert fill(8) > 1.05 * fill(1)
+
+
+PAIR = [{"id": id, "category": "image"} for id in "ab"]
+SIDE_BY_SIDE = {"elements": PAIR, "relations": [["a", "same_top", "b"], ["a", "same_width", "b"]]}
+PANEL = {"id": "a", "x": 0, "y": 0, "width": 595, "height": 400, "background": True}
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        SIDE_BY_SIDE | {"margin": 30},
+        SIDE_BY_SIDE | {"columns": 2, "gutter": 12, "ordered": True},
+        {"margin": 30, "gap": 12, "ordered": True, "elements": ["title", {"width": 444, "height": 781}]},
+        {"columns": 3, "gutter": 12, "margin": 36, "elements": [{"width": 166.42667}]},
+        {"elements": [{"width": np.float32(595.28).item()}]},
+        {"gap": 10, "elements": [PANEL, {"id": "b", "y": 400}], "relations": [["b", "directly_below", "a"]]},
+        {
+            "page": [210, 297],
+            "elements": [
+                {"id": "a", "width": 210},
+                {"id": "b", "y": 89.1, "area": 43659, "aspect": 210 / 207.9},
+            ],
+            "relations": [["a", "same_left", "b"], ["a", "same_right", "b"]] * 20,
+        },
+    ],
+)
+def test_tight_requests_as_people_type_them_are_answered(fields):
+    assert answered_share([{"doc_type": "magazine", "page": "A4"} | fields] * 20) == 1
+
+
+def test_a_gallery_has_no_stamps():
+    pictures = [{"category": "image", "aspect": 1.5}] * 4
+    request = {"doc_type": "magazine", "page": "A4", "margin": 36, "gap": 12, "elements": pictures}
+    assert min(box.height for layout in odl_sdk.generate_batch([request] * 50, seed=0) for box in layout) > 30

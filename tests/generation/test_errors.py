@@ -2,6 +2,7 @@ import json
 import math
 import shutil
 
+import numpy as np
 import pytest
 
 import odl_sdk
@@ -52,6 +53,9 @@ def named(*ids, **fields):
         ({"keep_out": [[0, 0, -1, 1]]}, "keep_out"),
         ({"columns": 4, "gutter": 300}, "gutter"),
         ({"gutter": 3}, "gutter"),
+        ({"keep_out": np.array(3)}, "keep_out"),
+        ({"keep_out": {(i, 0, 1, 1) for i in range(3000)}}, "keep_out: 3000 entries"),
+        ({"count": "\ud800"}, "not valid text"),
         ({"seed": 2**53}, "seed"),
         ({"temperature": -1}, "temperature"),
         ({"candidates": 0}, "candidates"),

@@ -1,6 +1,7 @@
 """Layouts as objects and files, and `odl generate`."""
 
 import json
+import os
 from xml.etree import ElementTree
 
 import pytest
@@ -99,3 +100,19 @@ def test_every_command_has_help_with_an_example(command, capsys):
     with pytest.raises(SystemExit, match="0"):
         main([command, "--help"])
     assert f"odl {command}" in capsys.readouterr().out.partition("example")[2]
+
+
+def test_a_pinned_background_stays_one():
+    first = odl_sdk.generate(
+        {"doc_type": "slide", "elements": [{"id": "photo", "background": True}, "title"]}
+    )
+    assert odl_sdk.generate(first.to_request(pin=["photo"]))["photo"] == first["photo"]
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs links and modes")
+def test_saving_keeps_a_private_file_private_and_a_link_a_link(layout, tmp_path):
+    (tmp_path / "real.json").touch(mode=0o600)
+    (tmp_path / "link.json").symlink_to("real.json")
+    layout.save(tmp_path / "link.json")
+    assert Layout.load(tmp_path / "real.json") == layout
+    assert (tmp_path / "real.json").stat().st_mode & 0o777 == 0o600
