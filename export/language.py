@@ -72,7 +72,8 @@ def _load(folder: Path) -> tuple[Any, dict[str, torch.Tensor]]:
         )
     except Exception as error:  # the errors of transformers and safetensors share no base class
         raise ModelError(f"{folder / form.CHECKPOINT} cannot be loaded: {error}") from error
-    head = torch.nn.Linear(*reversed(tensors["weight"].shape))
+    tokens, width = tensors["weight"].shape
+    head = torch.nn.Linear(width, tokens)
     head.load_state_dict(tensors, strict=False)
     model.set_output_embeddings(head)
     model.config.use_cache = True

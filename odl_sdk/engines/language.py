@@ -136,7 +136,8 @@ class LanguageScorer:
             self._rows[row].cut_to(page)
 
     def score_options(self, row: int, options: list[int], /) -> Floats:
-        return np.log(self._rows[row].option_chances(options).clip(_LEAST_CHANCE))
+        logits: Floats = np.log(self._rows[row].option_chances(options).clip(_LEAST_CHANCE))
+        return logits
 
     def score_categories(self, row: int, element: int, /) -> Logits:
         return self._rows[row].category_logits()[self._rows[row].choices]

@@ -91,7 +91,7 @@ def training_batch(
     while tokens < _BATCHES_SORTED_TOGETHER * positions:
         sheets = by_type[rng.choice(len(by_type), p=shares / shares.sum())]
         task = TASKS[rng.choice(len(TASKS), p=TASK_SHARES)]
-        examples.append(example_of(script, sheets[rng.integers(len(sheets))], task, rng, coarse))
+        examples.append(example_of(script, sheets[int(rng.integers(len(sheets)))], task, rng, coarse))
         tokens += len(examples[-1].ids)
     batches = by_length(examples, positions)
     return batches[rng.integers(len(batches))]

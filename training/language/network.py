@@ -54,7 +54,7 @@ class LanguageNetwork(nn.Module):
 
         def meaning(texts: Sequence[str]) -> Tensor:
             rows = [words.weight[self.script.words(text) or [0]].mean(0) for text in texts]
-            return (torch.stack(rows) - centre) / spread
+            return torch.stack(rows).sub(centre).div(spread)
 
         strangers = torch.randint(len(words.weight), (SHARED_ROWS - len(FAMILIES),))
         shared = torch.cat(
