@@ -46,13 +46,14 @@ def run(args: argparse.Namespace) -> None:
         raise DataError(f"--sizes: expected numbers from 2 to {_core.MAX_ELEMENTS}")
     generator = Generator(args.model, device=args.device)
     settings = Settings(generator, args.effort, args.cpu_time, args.pages)
-    print(
-        f"{generator.parameters:,} weights on device {generator.device}; {available_cores()} cores with "
-        f"{_core.instruction_set()}; {'CPU time for one-core calls' if args.cpu_time else 'wall-clock time'}."
-    )
+    clock = "CPU time for one-core calls" if args.cpu_time else "wall-clock time"
     with needs_extra("bench"):
         import psutil  # noqa: F401  (start-up imports it in another process)
 
+        print(
+            f"{generator.parameters:,} weights on device {generator.device}; "
+            f"{available_cores()} cores with {_core.instruction_set()}; {clock}."
+        )
         for name in args.sections or _SECTIONS:
             options = {"sizes": args.sizes} if name == "grid" and args.sizes else {}
             text = import_module(f"odl_sdk.benchmark.{name}").report(settings, **options)

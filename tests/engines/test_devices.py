@@ -58,18 +58,20 @@ def test_bound_buffers_match_transformers(exported, reference):
 
 def test_a_seed_starts_much_the_same_page_as_on_the_native_kernels(device, exported):
     """Rounding moves a sample now and then, and the rest of the page with it, so compare first boxes."""
-    requests = [{"doc_type": name, "count": 4} for name in read_config(exported).doc_types] * 8
+    asked = {"count": 4}, {"elements": ["text", "heading", "image", "table", "list"]}
+    requests = [
+        {"doc_type": name, **fields} for name in read_config(exported).doc_types for fields in asked
+    ] * 4
 
     def first_boxes(device, seed):
         layouts = Generator(exported, device=device, threads=1).sample_unmasked(requests, seed=seed)
         return np.array([(box.x, box.y, box.width, box.height) for box, *_ in layouts])
 
-    def agreement(first, second):
-        return (np.abs(first - second).max(1) < 5).mean()
-
     native = first_boxes("cpu", 1)
-    assert agreement(first_boxes(device, 1), native) > 0.6
-    assert agreement(first_boxes("cpu", 2), native) < 0.2
+    same_seed, other_seed = (
+        np.median(np.abs(boxes - native).max(1)) for boxes in (first_boxes(device, 1), first_boxes("cpu", 2))
+    )
+    assert same_seed < 0.15 * other_seed
 
 
 def test_requests_are_answered(device, exported):
