@@ -6,11 +6,11 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import asdict, replace
 from hashlib import sha256
 from pathlib import Path
+from typing import Any
 
 import msgspec
 import torch
 import torch.distributed as dist
-from torch.utils import deterministic
 
 from odl_sdk.categories import FAMILIES
 from odl_sdk.errors import DataError, OdlError
@@ -166,6 +166,7 @@ def _first_process(job: Callable[[], object]) -> object:
 @contextmanager
 def _repeatable() -> Iterator[None]:
     """By default, several threads add up some gradients in whatever order they finish."""
+    deterministic: Any = torch.utils.deterministic  # its one setting is missing from torch's types
     mode, filling = torch.get_deterministic_debug_mode(), deterministic.fill_uninitialized_memory
     torch.set_deterministic_debug_mode("warn")
     deterministic.fill_uninitialized_memory = False

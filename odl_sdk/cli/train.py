@@ -3,7 +3,7 @@
 import argparse
 import json
 import sys
-from dataclasses import asdict, fields
+from dataclasses import asdict, fields, replace
 from pathlib import Path
 
 from odl_sdk.errors import DataError, needs_extra
@@ -57,7 +57,7 @@ def run(args: argparse.Namespace) -> None:
     given = {
         field.name: value for field in fields(Options) if (value := getattr(args, field.name)) is not None
     }
-    options = Options(**given | {"parents": dict(args.parents or ())})
+    options = replace(Options(**given), parents=dict(args.parents or ()))
     for path in args.pages:
         if (path / "train").is_dir() and not any(path.glob("*.jsonl*")):
             raise DataError(f"{path}: holds splits; name them, as in {path / 'train'} --val {path / 'val'}")
