@@ -26,7 +26,7 @@ function(add_kernels name)
   add_library(kernels_${name} OBJECT kernels/kernels.cpp)
   target_include_directories(kernels_${name} PRIVATE .)
   target_compile_definitions(kernels_${name} PRIVATE ODL_KERNELS=kernels_${name} ODL_NAME="${name}")
-  target_compile_options(kernels_${name} PRIVATE ${ARGN})
+  target_compile_options(kernels_${name} PRIVATE -ffp-contract=off ${ARGN})
   target_sources(odl PRIVATE $<TARGET_OBJECTS:kernels_${name}>)
 endfunction()
 

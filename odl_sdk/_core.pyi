@@ -62,6 +62,7 @@ class Request:
         candidates: int = 1,
         rough: bool = False,
         roles: bytes = b"",  # csrc/constraints/request.h's Role of each category
+        usual_fill: float = 0.0,
     ) -> None: ...
     def element_tokens(self) -> list[tuple[int, list[int], list[int] | None, bool]]:
         """Per element: category, exact x, y, width and height as tokens (or -1), rough box, background."""

@@ -112,7 +112,9 @@ class Compiler:
         """Translates parsed `constraints`, after filling in their page, seed and type's spelling."""
         constraints.doc_type = self.doc_type(constraints.doc_type)
         doc_type = self._doc_types.index(constraints.doc_type)
-        constraints.page = constraints.page or self._config.doc_types[constraints.doc_type].page
+        usual = self._config.doc_types[constraints.doc_type]
+        temperature = usual.temperature or self._config.temperature
+        constraints.page = constraints.page or usual.page
         width, height = cast(tuple[float, float], constraints.page)
         if max(width, height) > _LONGEST_PAGE * min(width, height):
             raise ConstraintError(f"page: one side may be at most {_LONGEST_PAGE} times the other")
@@ -149,10 +151,11 @@ class Compiler:
             constraints.ordered,
             constraints.overlap,
             constraints.seed,
-            self._config.temperature if constraints.temperature is None else constraints.temperature,
+            temperature if constraints.temperature is None else constraints.temperature,
             constraints.candidates,
             False,
             self._roles,
+            usual.fill,
         )
 
     def result(self, constraints: Constraints, batch: _core.Batch, index: int) -> Layout | UnsatisfiableError:

@@ -164,11 +164,16 @@ class Generator:
             for batch in running.copy():
                 batch.cancel()
 
-        # The caller only waits, so that Ctrl-C reaches it at once. No thread outlives the call.
-        workers = [threading.Thread(target=work) for _ in range(min(self.threads, len(pending)))]
+        # The main thread only waits, so that Ctrl-C reaches it at once. No thread outlives the call.
+        waits = threading.current_thread() is threading.main_thread()
+        workers = [
+            threading.Thread(target=work) for _ in range(min(self.threads, len(pending)) - (not waits))
+        ]
         try:
             for worker in workers:
                 worker.start()
+            if not waits:
+                work()
             for worker in workers:
                 worker.join()
         except BaseException as interruption:

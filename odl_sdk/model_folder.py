@@ -21,6 +21,8 @@ class DocType(msgspec.Struct, frozen=True):
 
     page: tuple[float, float]
     categories: list[str]
+    fill: float = 0.0  # a page that covers less than this share is drawn again
+    temperature: float | None = None  # instead of the model's
 
 
 class Shape(msgspec.Struct, frozen=True):

@@ -54,6 +54,11 @@ FRAMED_SHARES = {
 }
 # The pages that say what is usual for a type, where the rest are old or oddly labelled.
 EXEMPLARS = {"newspaper": "pdfmag_piratske_listy", "slide": "open_slides"}
+# Sampling defaults, tuned on the validation pages. A fill is what nine in ten training pages cover.
+TUNED: dict[str, dict[str, float]] = {
+    "newspaper": {"fill": 0.65, "temperature": 0.7},
+    "magazine": {"fill": 0.45},
+}
 
 
 def fine_config(pages: Sequence[Page]) -> ModelConfig:
@@ -61,6 +66,7 @@ def fine_config(pages: Sequence[Page]) -> ModelConfig:
         name: usual_for([page for page in group if page.source == EXEMPLARS.get(name)] or group)
         for name, group in by_type(pages).items()
     }
+    doc_types = {name: replace(usual, **TUNED.get(name, {})) for name, usual in doc_types.items()}
     return ModelConfig(doc_types=doc_types, categories=list(PARENTS))
 
 

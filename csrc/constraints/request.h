@@ -79,6 +79,7 @@ struct Request {
   std::uint64_t seed = 0;
   double temperature = 1;
   int candidates = 1;
+  double usual_fill = 0;  // the share of the page that nearly all real pages of this type cover
 
   int given() const { return static_cast<int>(elements.size()); }
   bool background(int element) const { return element != kNone && elements[element].background; }

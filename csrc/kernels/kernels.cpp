@@ -30,6 +30,19 @@ Vector load(const void* from) {
 
 void store(float* to, Floats vector) { __builtin_memcpy(to, &vector, sizeof vector); }
 
+// a * b + c. The compiler may not fuse on its own: it would round a row in a batch unlike a row alone.
+template <class Factor, class Term>
+Floats fused(Floats a, Factor factor, Term term) {
+  const Floats b = factor - Floats{}, c = term - Floats{};
+#if defined(__AVX512VNNI__)
+  return _mm512_fmadd_ps(a, b, c);
+#elif defined(__AVX2__)
+  return _mm256_fmadd_ps(a, b, c);
+#else
+  return a * b + c;
+#endif
+}
+
 Floats larger(Floats a, Floats b) { return a > b ? a : b; }
 
 template <class Combine>
@@ -55,9 +68,10 @@ constexpr float kRounder = 12582912.0f;
 // 2^n times a Taylor series for the rest, to about six digits. For x up to 60; never subnormal.
 Floats exp(Floats x) {
   x = larger(Floats{} - 60.0f, x);
-  const Floats rounded = x * 1.44269504f + kRounder, r = x - (rounded - kRounder) * 0.69314718f;
-  const Floats series =
-      1.0f + r * (1.0f + r * (0.5f + r * (0.16666667f + r * (0.04166667f + r * 0.00833333f))));
+  const Floats rounded = fused(x, 1.44269504f, kRounder), r = fused(rounded - kRounder, -0.69314718f, x);
+  Floats series = fused(r, 0.00833333f, 0.04166667f);
+  series = fused(r, fused(r, series, 0.16666667f), 0.5f);
+  series = fused(r, fused(r, series, 1.0f), 1.0f);
   return series * Floats((Ints(rounded) - Ints(Floats{} + kRounder) + 127) << 23);
 }
 
@@ -82,7 +96,7 @@ float quantise(const float* __restrict in, int size, std::int8_t* __restrict out
   for (int i = 0; i < size; i += kLanes) top = larger(top, larger(load(in + i), -load(in + i)));
   const float most = peak(top), scale = most * (1.0f / 127), inverse = 127 / most;
   for (int i = 0; i < size; i += kLanes) {
-    const Ints rounded = Ints(load(in + i) * inverse + kRounder) + kOffset;
+    const Ints rounded = Ints(fused(load(in + i), inverse, kRounder)) + kOffset;
     const Bytes bytes = __builtin_convertvector(rounded, Bytes);
     __builtin_memcpy(out + i, &bytes, sizeof bytes);
   }
@@ -113,8 +127,8 @@ void multiply_rows(const PackedMatrix& matrix, const float* in, float* out, std:
         const int at = first + v * kLanes;
         const Floats sum =
             __builtin_convertvector(sums[r][v] - kOffset * load<Ints>(matrix.sums + at), Floats);
-        store(out + r * matrix.outputs + at, sum * (load(matrix.scales + at) * scales[r]) +
-                                                 (matrix.biases ? load(matrix.biases + at) : Floats{}));
+        store(out + r * matrix.outputs + at, fused(sum, load(matrix.scales + at) * scales[r],
+                                                   matrix.biases ? load(matrix.biases + at) : Floats{}));
       }
   }
 }
@@ -143,7 +157,7 @@ float sum(const float* values, int size) {
 
 float dot(const float* a, const float* b, int size) {
   Floats sums{};
-  for (int i = 0; i < size; i += kLanes) sums += load(a + i) * load(b + i);
+  for (int i = 0; i < size; i += kLanes) sums = fused(load(a + i), load(b + i), sums);
   return total(sums);
 }
 
@@ -179,8 +193,8 @@ void blend(const float* vectors, int stride, int count, const float* weights, in
   int i = 0;
   for (; i + 2 <= count; i += 2)
     for (int h = 0; h < Heads; ++h) {
-      even[h] += load(vectors + i * stride) * weights[h * weights_stride + i];
-      odd[h] += load(vectors + (i + 1) * stride) * weights[h * weights_stride + i + 1];
+      even[h] = fused(load(vectors + i * stride), weights[h * weights_stride + i], even[h]);
+      odd[h] = fused(load(vectors + (i + 1) * stride), weights[h * weights_stride + i + 1], odd[h]);
     }
   for (int h = 0; h < Heads; ++h)
     sums[h] = i < count ? even[h] + odd[h] + load(vectors + i * stride) * weights[h * weights_stride + i]

@@ -32,7 +32,7 @@ Request make_request(int doc_type, std::array<double, 2> page, const Array<doubl
                      double gap, const std::vector<Edges>& keep_out, int columns, double gutter,
                      const std::vector<std::tuple<int, Relation, int>>& links, bool ordered, bool overlap,
                      std::uint64_t seed, double temperature, int candidates, bool rough,
-                     const std::string& roles) {
+                     const std::string& roles, double usual_fill) {
   Request request;
   request.doc_type = doc_type, request.page = page, request.categories = std::move(categories);
   for (py::ssize_t i = 0, rows = rows_of(elements, kElementColumns); i < rows; ++i)
@@ -47,6 +47,7 @@ Request make_request(int doc_type, std::array<double, 2> page, const Array<doubl
   request.ordered = ordered, request.overlap = overlap, request.rough = rough;
   request.seed = seed, request.temperature = temperature, request.candidates = candidates;
   for (char role : roles) request.roles.push_back(static_cast<Role>(role));
+  request.usual_fill = usual_fill;
   request.normalise();
   return request;
 }
@@ -88,7 +89,8 @@ void bind_request(py::module_& module) {
   py::class_<Request>(module, "Request")
       .def(py::init(&make_request), "doc_type"_a, "page"_a, "elements"_a, "count"_a, "categories"_a,
            "frame"_a, "gap"_a, "keep_out"_a, "columns"_a, "gutter"_a, "links"_a, "ordered"_a, "overlap"_a,
-           "seed"_a = 0, "temperature"_a = 1.0, "candidates"_a = 1, "rough"_a = false, "roles"_a = "")
+           "seed"_a = 0, "temperature"_a = 1.0, "candidates"_a = 1, "rough"_a = false, "roles"_a = "",
+           "usual_fill"_a = 0.0)
       .def_readonly("doc_type", &Request::doc_type)
       .def_readonly("page", &Request::page)
       .def_readonly("min_count", &Request::min_count)

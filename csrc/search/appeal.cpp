@@ -48,13 +48,15 @@ Appeal judge(const Problem& problem, const Placements& page) {
     if (depth(zone, frame) > 0) covered += intersection(zone, frame).area();
   const double count = static_cast<double>(page.size());
   const double lopsided = (std::abs(moment[0]) / width + std::abs(moment[1]) / height) / covered;
-  const double fill = std::min(covered / frame.area(), request.margin ? 1.0 : 0.65);
+  const double fill =
+      std::min(covered / frame.area(), request.margin ? 1.0 : std::max(0.65, request.usual_fill + 0.15));
 
   // Given only what is on a page, the model may leave it as empty as real pages with those elements are.
   const bool fills_margin = request.margin && free_elements > count / 2;
   const double least_fill = fills_margin ? 0.78 : request.min_count < request.max_count ? 0.33 : 0;
+  const bool sparse = fill < least_fill || (free_elements > count / 2 && fill < request.usual_fill);
   return {(aligned / 2 - 2 * misfits) / count + 1.5 * fill - 2 * lopsided,
-          fill < least_fill || (fills_margin && misfits > count / 10) || (least_fill > 0 && lopsided > 0.12)};
+          sparse || (fills_margin && misfits > count / 10) || (least_fill > 0 && lopsided > 0.12)};
 }
 
 }  // namespace odl

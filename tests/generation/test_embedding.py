@@ -35,6 +35,11 @@ def test_a_seed_gives_the_same_layout_alone_and_in_any_batch():
         assert Generator(threads=threads).generate_batch(REQUESTS, seed=5) == layouts
 
 
+def test_rounding_never_depends_on_a_rows_place_in_its_batch():
+    layouts = odl_sdk.generate_batch([REQUESTS[0]] * 1000, seed=0)
+    assert [odl_sdk.generate(REQUESTS[0], seed=layout.seed) for layout in layouts] == layouts
+
+
 def test_batches_share_no_seeds_and_a_request_keeps_its_own():
     seeds = [layout.seed for seed in (0, 1, None) for layout in odl_sdk.generate_batch(REQUESTS, seed=seed)]
     assert len(set(seeds)) == len(seeds)
