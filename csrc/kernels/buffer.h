@@ -23,4 +23,9 @@ struct CacheAligned {
 template <class T = float>
 using Buffer = std::vector<T, CacheAligned<T>>;
 
+// Never shrinks, so that nothing is allocated or cleared once the buffer has been this large.
+inline void make_room(Buffer<>& buffer, std::size_t size) {
+  if (buffer.size() < size) buffer.resize(size);
+}
+
 }  // namespace odl

@@ -137,6 +137,9 @@ void multiply(const PackedMatrix& matrix, const float* in, int rows, float* out,
   int r = 0;
   for (; r + kRows <= rows; r += kRows)
     multiply_rows<kRows>(matrix, in + r * matrix.inputs, out + r * matrix.outputs, scratch);
+  if constexpr (kRows > 2)
+    for (; r + 2 <= rows; r += 2)
+      multiply_rows<2>(matrix, in + r * matrix.inputs, out + r * matrix.outputs, scratch);
   for (; r < rows; ++r) multiply_rows<1>(matrix, in + r * matrix.inputs, out + r * matrix.outputs, scratch);
 }
 

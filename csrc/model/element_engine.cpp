@@ -1,6 +1,7 @@
 #include "model/element_engine.h"
 
 #include <stdexcept>
+#include <utility>
 
 namespace odl {
 namespace {
@@ -35,7 +36,8 @@ void ElementEngine::open(int index, const Request& request) {
   rows_[index].reset(new Row{request, Features(request, head_.vocabulary)});
   Row& row = *rows_[index];
   const int count = row.features.spec_count(), size = head_.vocabulary.spec_size();
-  in_.assign(count * head_.spec_in.inputs(), 0);
+  make_room(in_, count * head_.spec_in.inputs());
+  std::fill_n(in_.begin(), count * head_.spec_in.inputs(), 0.0f);
   for (int i = 0; i < count; ++i)
     std::copy_n(&row.features.specs()[i * size], size, &in_[i * head_.spec_in.inputs()]);
   float* hidden = head_.spec_in(in_.data(), count, a_);
@@ -45,7 +47,7 @@ void ElementEngine::open(int index, const Request& request) {
 
 void ElementEngine::step(std::span<const Step> steps) {
   const int width = head_.width, stride = head_.step_in.inputs(), count = static_cast<int>(steps.size());
-  in_.resize(count * stride);
+  make_room(in_, count * stride);
   for (int i = 0; i < count; ++i) {
     Features& features = rows_[steps[i].row]->features;
     features.observe(*steps[i].placed);
@@ -82,51 +84,67 @@ void ElementEngine::score_options(int index, std::span<const int> options, float
   }
 }
 
-float* ElementEngine::context(const Row& row, int element) {
-  in_.resize(head_.width + kCueSize);
-  std::ranges::copy(row.hidden, in_.begin());
-  kernels().add(in_.data(), &row.specs[row.features.spec_of(element) * head_.width], head_.width);
-  return in_.data();
+void ElementEngine::write_context(const Row& row, int element, float* out) const {
+  std::ranges::copy(row.hidden, out);
+  kernels().add(out, &row.specs[row.features.spec_of(element) * head_.width], head_.width);
 }
 
 void ElementEngine::score_categories(int index, int element, float* logits) {
   const Row& row = *rows_[index];
-  const float* all = head_.category_out(context(row, element), 1, a_);
+  make_room(in_, head_.width);
+  write_context(row, element, in_.data());
+  const float* all = head_.category_out(in_.data(), 1, a_);
   for (int category : row.request.categories) *logits++ = all[category];
+}
+
+void ElementEngine::anticipate(std::span<const Query> queries, int edge) {
+  const Kernels& k = kernels();
+  const Head::EdgeLayers& layers = head_.edges[edge];
+  const int count = static_cast<int>(queries.size()), width = head_.width, stride = layers.first.inputs();
+  make_room(in_, count * stride);
+  for (int i = 0; i < count; ++i) {
+    Row& row = *rows_[queries[i].row];
+    const Placement& next = *queries[i].next;
+    float* in = &in_[i * stride];
+    write_context(row, next.element, in);
+    k.add(in, &head_.category_in[next.category * width], width);
+    row.features.cue(next, edge, row.cue);
+    std::ranges::copy(row.cue.features, in + width);
+  }
+  float* first = layers.first(in_.data(), count, a_);
+  k.silu(first, nullptr, count * width, first);
+  float* second = layers.second(first, count, b_);
+  k.silu(second, nullptr, count * 2 * kRank, second);
+  const float* codes = layers.code(second, count, codes_);
+  for (int i = 0; i < count; ++i) rows_[queries[i].row]->code = codes + i * kRank;
 }
 
 void ElementEngine::score_edge(int index, const Placement& next, int edge, float* logits) {
   const Kernels& k = kernels();
-  const Row& row = *rows_[index];
+  Row& row = *rows_[index];
+  if (!row.code) anticipate(std::array{Query{index, &next}}, edge);
+  const float* code = std::exchange(row.code, nullptr);
   const Head::EdgeLayers& layers = head_.edges[edge];
-  row.features.cue(next, edge, cue_);
-  float* in = context(row, next.element);
-  k.add(in, &head_.category_in[next.category * head_.width], head_.width);
-  std::ranges::copy(cue_.features, in + head_.width);
-  float* first = layers.first(in, 1, a_);
-  k.silu(first, nullptr, head_.width, first);
-  float* second = layers.second(first, 1, b_);
-  k.silu(second, nullptr, 2 * kRank, second);
-  const float* code = layers.code(second, 1, a_);
+  const Cue& cue = row.cue;
 
   // Only the scores that can be used are computed: a far edge never comes before its near edge.
-  const int lowest = edge < kRight ? 0 : cue_.origin;
+  const int lowest = edge < kRight ? 0 : cue.origin;
   const auto unused =
-      std::ranges::find_if(cue_.landmarks, [](int token) { return token != kNone; }) - cue_.landmarks.begin();
-  layers.table.part(code, lowest, 2 * kTokens - cue_.origin, b_);
+      std::ranges::find_if(cue.landmarks, [](int token) { return token != kNone; }) - cue.landmarks.begin();
+  layers.table.part(code, lowest, 2 * kTokens - cue.origin, b_);
   const float* scores =
       layers.table.part(code, 2 * kTokens + static_cast<int>(unused) * kWindow, kScores, b_);
   std::fill_n(logits, lowest, -1e30f);
   std::copy(scores + lowest, scores + kTokens, logits + lowest);
-  k.add(logits + cue_.origin, scores + kTokens, kTokens - cue_.origin);
+  k.add(logits + cue.origin, scores + kTokens, kTokens - cue.origin);
   scores += 2 * kTokens;
-  for (int landmark : cue_.landmarks) {
+  for (int landmark : cue.landmarks) {
     const int start = landmark - kLandmarkRadius, from = std::max(start, 0),
               to = std::min(start + kWindow, kTokens);
     if (landmark != kNone) k.add(logits + from, scores + from - start, to - from);
     scores += kWindow;
   }
-  for (const auto [kind, token] : cue_.echoes)
+  for (const auto [kind, token] : cue.echoes)
     for (int t = std::max(token - kEchoRadius, 0); t <= std::min(token + kEchoRadius, kBins); ++t)
       logits[t] += scores[kind * (kEchoRadius + 1) + std::abs(t - token)];
 }

@@ -34,6 +34,7 @@ class ElementEngine final : public Engine {
   void score_options(int row, std::span<const int> options, float* logits) override;
   void score_categories(int row, int element, float* logits) override;
   void score_edge(int row, const Placement& next, int edge, float* logits) override;
+  void anticipate(std::span<const Query> queries, int edge) override;
 
  private:
   struct Row {
@@ -41,16 +42,17 @@ class ElementEngine final : public Engine {
     Features features;
     Buffer<> specs{}, keys{}, hidden{};
     bool prompted = false;
+    Cue cue{};
+    const float* code = nullptr;  // of the edge that was anticipated, until it is scored
   };
 
-  float* context(const Row& row, int element);
+  void write_context(const Row& row, int element, float* out) const;
 
   const Head& head_;
   Backbone& backbone_;
   std::vector<std::unique_ptr<Row>> rows_;
   std::vector<int> entry_rows_, entry_positions_;
-  Buffer<> in_, a_, b_, states_;
-  Cue cue_;
+  Buffer<> in_, a_, b_, codes_, states_;
 };
 
 }  // namespace odl

@@ -36,7 +36,7 @@ Linear::Linear(const Weights& weights, std::initializer_list<Part> parts, int in
 }
 
 void Linear::multiply(const float* in, int rows, int first, int last, Buffer<>& out) const {
-  out.resize(std::max(out.size(), std::size_t(rows) * outputs()));
+  make_room(out, std::size_t(rows) * outputs());
   alignas(64) std::int8_t scratch[4 * kMaxInputs];
   const auto* bytes = reinterpret_cast<const std::int8_t*>(lines_.data()) + first * inputs_;
   kernels().multiply(

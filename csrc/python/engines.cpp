@@ -113,6 +113,9 @@ class TimedEngine final : public Engine {
   void score_edge(int row, const Placement& next, int edge, float* logits) override {
     timed([&] { inner_.score_edge(row, next, edge, logits); });
   }
+  void anticipate(std::span<const Query> queries, int edge) override {
+    timed([&] { inner_.anticipate(queries, edge); });
+  }
 
   double seconds = 0;
 

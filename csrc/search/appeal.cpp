@@ -56,7 +56,8 @@ Appeal judge(const Problem& problem, const Placements& page) {
   const double least_fill = fills_margin ? 0.78 : request.min_count < request.max_count ? 0.33 : 0;
   const bool sparse = fill < least_fill || (free_elements > count / 2 && fill < request.usual_fill);
   return {(aligned / 2 - 2 * misfits) / count + 1.5 * fill - 2 * lopsided,
-          sparse || (fills_margin && misfits > count / 10) || (least_fill > 0 && lopsided > 0.12)};
+          sparse || (least_fill > 0 && misfits > count / (fills_margin ? 10 : 4)) ||
+              (least_fill > 0 && lopsided > 0.12)};
 }
 
 }  // namespace odl

@@ -8,6 +8,7 @@ void Batch::work(Engine& engine, int rows) {
   std::vector<std::unique_ptr<Search>> searches(rows);
   std::vector<std::size_t> indices(rows);
   std::vector<Engine::Step> steps;
+  std::vector<Engine::Query> queries;
   while (true) {
     steps.clear();
     for (int row = 0; row < rows; ++row) {
@@ -25,8 +26,13 @@ void Batch::work(Engine& engine, int rows) {
     if (steps.empty()) return;
     engine.step(steps);
     for (const Engine::Step& step : steps) searches[step.row]->choose();
-    for (int edge = 0; edge < 4; ++edge)
+    for (int edge = 0; edge < 4; ++edge) {
+      queries.clear();
+      for (const Engine::Step& step : steps)
+        if (const Placement* next = searches[step.row]->to_score()) queries.push_back({step.row, next});
+      engine.anticipate(queries, edge);
       for (const Engine::Step& step : steps) searches[step.row]->next_edge();
+    }
   }
 }
 

@@ -86,7 +86,7 @@ Draft::Draft(const Problem& problem, const std::vector<Domain>& domains)
   }
   double least = std::min(extra_.size[0].lo, extra_.size[1].lo);
   for (const Domain& domain : domains_[0]) least = std::min({least, domain.size[0].lo, domain.size[1].lo});
-  spaces_.reserve(request_.max_count + 1);
+  spaces_.reserve(request_.min_count + 1), placed_.reserve(request_.min_count);
   spaces_.push_back(room_of(problem, request_.overlap, least));
 }
 

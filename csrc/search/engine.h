@@ -17,6 +17,11 @@ class Engine {
     const Placements* placed;
   };
 
+  struct Query {
+    int row;
+    const Placement* next;
+  };
+
   virtual ~Engine() = default;
 
   // Gives a row to a new request, which stays alive until the row is opened again.
@@ -30,6 +35,8 @@ class Engine {
   virtual void score_categories(int row, int element, float* logits) = 0;
   // kTokens logits. `next` has its category and its edges before `edge`.
   virtual void score_edge(int row, const Placement& next, int edge, float* logits) = 0;
+  // Says that `score_edge` is about to be asked these, in this order, so that work may be shared among them.
+  virtual void anticipate(std::span<const Query> /*queries*/, int /*edge*/) {}
 };
 
 }  // namespace odl

@@ -151,16 +151,20 @@ void Proposer::begin(int element, Masks masks) {
   if (problem_.pinned(element))
     proposal_->placement.box = request_.elements[element].pinned_box();
   else
-    edge_ = 0;
+    mask_edge(kLeft);
+}
+
+void Proposer::mask_edge(int edge) {
+  edge_ = edge;
+  mask_.clear();
+  for (const Domain& part : parts_) mask_.allow(part.edge[edge]);
+  mask_.close();
+  if (mask_.empty()) edge_ = 4, proposal_.reset();
 }
 
 void Proposer::next_edge() {
   if (edge_ == 4) return;
   const int edge = edge_++;
-  mask_.clear();
-  for (const Domain& part : parts_) mask_.allow(part.edge[edge]);
-  mask_.close();
-  if (mask_.empty()) return edge_ = 4, proposal_.reset();
   const double value = proposal_->placement.box[edge] = draw_edge(*proposal_, edge);
   if (edge == kBottom) return;
   std::size_t kept = 0;
@@ -170,6 +174,7 @@ void Proposer::next_edge() {
     if (part.tighten()) parts_[kept++] = part;
   }
   parts_.resize(kept);
+  mask_edge(edge_);
 }
 
 std::optional<Proposer::Proposal> Proposer::finish() {

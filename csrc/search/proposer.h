@@ -35,6 +35,8 @@ class Proposer {
 
   // Drawing an element, in stages. Nothing comes of it if the element has no room.
   void begin(int element, Masks masks);
+  // The element, if its next edge needs the engine's scores.
+  const Placement* to_score() const { return edge_ < 4 && !mask_.forced() ? &proposal_->placement : nullptr; }
   void next_edge();
   std::optional<Proposal> finish();
   std::optional<Proposal> draw(int element, Masks masks) { return begin(element, masks), finish(); }
@@ -43,6 +45,7 @@ class Proposer {
   void list_options();
   int sample_index(int count, double chill);
   int draw_category(int element);
+  void mask_edge(int edge);
   double draw_edge(Proposal& proposal, int edge);
   double background_edge(const Placement& placement, int edge) const;
   double snapped(int token, int edge) const;

@@ -177,6 +177,8 @@ bool Search::end_attempt() {
   }
   if (faults.empty()) {
     ++found_;
+    // With the count left open there is no page to imitate, only one to design.
+    if (request_.min_count < request_.max_count) snap(problem_, page);
     justify(problem_, page);
     Appeal appeal = judge(problem_, page);
     appeal.score -= strain, appeal.flawed |= strain > kStrained;

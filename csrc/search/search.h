@@ -19,8 +19,9 @@ class Search {
   // Runs until the engine must step to `placed()`, which is true, or until there is an `outcome`.
   bool advance();
   // After that step: `choose`, then `next_edge` up to four times, then `advance` again. The stages let a
-  // batch draw the same edge of all its pages in a row, while that edge's weights are in the cache.
+  // batch draw the same edge of all its pages together.
   void choose();
+  const Placement* to_score() const { return proposer_->to_score(); }
   void next_edge() { proposer_->next_edge(); }
 
   const Placements& placed() const { return draft_->placed(); }
