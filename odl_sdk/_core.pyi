@@ -124,6 +124,10 @@ class TimedEngine(Engine):
     seconds: float
     def __init__(self, inner: Engine, /) -> None: ...
 
+def edge_nats(
+    engine: Engine, request: Request, elements: Sequence[int], categories: Sequence[int], edges: ArrayLike, /
+) -> float: ...
+
 class Failure:
     reason: str
     elements: list[int]

@@ -1,17 +1,39 @@
 #include "model/examples.h"
 #include "python/bindings.h"
+#include "search/engine.h"
+#include "search/sampling.h"
 
 namespace odl::python {
 namespace {
 
-void add_page(Examples& examples, const Request& request, const std::vector<int>& elements,
-              const std::vector<int>& categories, const Array<double>& table) {
+using Indices = const std::vector<int>&;
+
+Placements to_page(const Request& request, Indices elements, Indices categories, const Array<double>& table) {
   Placements page;
   for (Box box : to_boxes(table)) {
     for (double& edge : box.edge) edge /= request.unit;
     page.push_back({elements.at(page.size()), categories.at(page.size()), box});
   }
-  examples.add(request, page);
+  return page;
+}
+
+// The negative log-likelihood of a page's edges, to hold an engine to the network that it was made from.
+double edge_nats(Engine& engine, const Request& request, const Placements& page) {
+  Placements placed;
+  Distribution tokens;
+  double nats = 0;
+  engine.open(0, request);
+  for (const Placement& next : page) {
+    engine.step(std::array{Engine::Step{0, &placed}});
+    for (int edge = 0; edge < 4; ++edge) {
+      const int token = to_token(next.box[edge], request.page[edge % 2]);
+      engine.score_edge(0, next, edge, tokens.logits(kTokens));
+      tokens.soften(1);
+      nats -= std::log(tokens.mass(token, token));
+    }
+    placed.push_back(next);
+  }
+  return nats;
 }
 
 py::dict tables(const Examples& examples) {
@@ -45,9 +67,17 @@ void bind_training(py::module_& module) {
                                                           {"ECHO_KINDS", kEchoKinds},
                                                           {"ECHO_RADIUS", kEchoRadius}})
     module.attr(name) = value;
+  module.def("edge_nats", [](Engine& engine, const Request& request, Indices elements, Indices categories,
+                             const Array<double>& edges) {
+    return edge_nats(engine, request, to_page(request, elements, categories, edges));
+  });
   py::class_<Examples>(module, "Examples")
       .def(py::init([](int categories, int doc_types) { return Examples{{categories, doc_types}}; }))
-      .def("add", &add_page)
+      .def("add",
+           [](Examples& examples, const Request& request, Indices elements, Indices categories,
+              const Array<double>& edges) {
+             examples.add(request, to_page(request, elements, categories, edges));
+           })
       .def("tables", &tables);
 }
 

@@ -7,13 +7,13 @@ from importlib.metadata import distributions
 
 import pytest
 import torch
-from safetensors.numpy import load_file, save_file
 
 from odl_sdk import Generator, ModelError
 from odl_sdk.cli import main
 from odl_sdk.engines.graphs import FP16, INT8, RECORD, read_graph
 from odl_sdk.engines.onnx_cpu import open_session
-from odl_sdk.model_folder import SHIPPED, WEIGHTS
+from odl_sdk.model_folder import SHIPPED
+from odl_sdk.training.checkpoint import load_network, save_network
 
 without_gpu = pytest.mark.skipif(torch.cuda.is_available(), reason="there is a GPU")
 
@@ -24,8 +24,9 @@ def test_the_shipped_graphs_are_of_the_shipped_weights(name):
 
 
 def retrain(folder):
-    weights = load_file(folder / WEIGHTS)
-    save_file(weights | {"backbone.norm.weight": 2 * weights["backbone.norm.weight"]}, folder / WEIGHTS)
+    network = load_network(folder)
+    network.backbone.norm.weight.data += 1
+    save_network(network, folder)
 
 
 def flip_a_bit(folder):

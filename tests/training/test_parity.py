@@ -7,7 +7,10 @@ import torch
 from odl_sdk import Generator, _core
 from odl_sdk.compiler import Compiler
 from odl_sdk.constraints import parse
-from odl_sdk.model_folder import SHIPPED
+from odl_sdk.engines.loading import load_engines
+from odl_sdk.geometry import edges, in_reading_order, trimmed
+from odl_sdk.model_folder import SHIPPED, read_config
+from odl_sdk.pages import read_pages
 from odl_sdk.training.batches import to_batch
 from odl_sdk.training.checkpoint import load_network
 
@@ -54,3 +57,22 @@ def test_the_decoders_samples_are_as_likely_as_torch_expects():
     scores, tokens = torch_scores(temperature=1.0, pages_a_type=15)
     entropy = -(scores.exp() * scores).sum(1).mean()
     assert -scores.gather(1, tokens).mean().item() == pytest.approx(entropy.item(), rel=0.06)
+
+
+@pytest.mark.parametrize("device", ["cpu", "onnx"])
+def test_int8_costs_under_a_hundredth_of_the_validation_likelihood(shared, device):
+    config, network = read_config(SHIPPED), load_network(SHIPPED)
+    engine, compiler = load_engines(SHIPPED, config, device).make(), Compiler(config)
+    pages = [in_reading_order(trimmed(page)) for page in list(read_pages(shared / "corpus" / "val"))[::4]]
+    examples, int8 = _core.Examples(len(config.categories), len(config.doc_types)), 0
+    for page in pages:
+        names = [region.category for region in page.elements]
+        asked = {"doc_type": page.doc_type, "page": [page.width, page.height], "elements": names}
+        categories = [config.categories.index(name) for name in names]
+        example = compiler.compile(parse(asked)), range(len(names)), categories, edges(page)
+        examples.add(*example)
+        int8 += _core.edge_nats(engine, *example)
+    with torch.no_grad():
+        fp32 = network(to_batch(examples))[2:].sum().item()
+    print(f"{device}: int8 costs {int8 / fp32 - 1:+.3%} on {len(pages)} pages")
+    assert int8 == pytest.approx(fp32, rel=0.01)
