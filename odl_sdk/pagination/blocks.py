@@ -13,6 +13,7 @@ _FIGURES = ("image", "table")
 _PICTURE_SCALES = (1.0, 0.82, 0.66)
 _COST_OF_OVERRULING = 0.02
 _COST_OF_A_SMALL_LEAD = 0.05
+_TALL_PICTURE = 0.6  # Of the page. Each further share costs as much, or it would crowd the text out.
 _SPACE_ABOVE = {"title": 2.0, "image": 1.6, "table": 1.6}
 
 
@@ -114,17 +115,20 @@ def _stand_in(items: Sequence[Item], grid: Grid) -> Stack:
     return Stack([], min(grid.height, max(area / grid.width, grid.height / 20)), wide=True)
 
 
+def _beside_text(figure: Stack, grid: Grid, leads: bool) -> Stack:
+    """A figure under a headline leads the story, so it is wide, unless that leaves the text no room."""
+    small = _COST_OF_A_SMALL_LEAD * (leads and not figure.wide)
+    return figure._replace(cost=figure.cost + small + max(0.0, figure.height / grid.height - _TALL_PICTURE))
+
+
 def blocks_of(
     groups: Sequence[Sequence[Item]], stacks: Sequence[list[Stack]], grid: Grid, gap: float, slides: bool
 ) -> Iterator[Block]:
     after_title = False
     for items, options in zip(groups, stacks, strict=True):
         first, last = items[0], items[-1]
-        if after_title and not slides:  # The picture under a headline leads the story, so it is wide.
-            options = [
-                stack._replace(cost=stack.cost + _COST_OF_A_SMALL_LEAD * (not stack.wide))
-                for stack in options
-            ]
+        if not slides and any(item.parent in _FIGURES for item in items):
+            options = [_beside_text(stack, grid, leads=after_title) for stack in options]
         after_title = last.category == "title"
         yield Block(
             options or [_stand_in(items, grid)],
