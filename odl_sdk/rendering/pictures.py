@@ -49,7 +49,9 @@ class Photo:
 
     def aspect(self) -> float:
         with self._opened() as image:
-            on_its_side = image.getexif().get(ExifTags.Base.Orientation) in (5, 6, 7, 8)
+            # Pillow gives a TIFF's size upright already.
+            turned = image.getexif().get(ExifTags.Base.Orientation) in (5, 6, 7, 8)
+            on_its_side = turned and image.format != "TIFF"
             return image.height / image.width if on_its_side else image.width / image.height
 
     def placed(self, frame: Rect, crop: bool) -> Picture:
@@ -61,7 +63,7 @@ class Photo:
         with self._opened() as original:
             image = ImageOps.exif_transpose(original)
             if image.mode.startswith("I"):  # 16-bit grey, which `convert` would clip to white.
-                image = image.point(lambda level: level / 257)
+                image = image.convert("I").point(lambda level: level / 257)
             image = image.convert("RGBA" if image.has_transparency_data else "RGB")
             density = min(_PIXELS_PER_POINT, image.width / frame.width, image.height / frame.height)
             pixels = max(1, round(frame.width * density)), max(1, round(frame.height * density))
