@@ -265,6 +265,12 @@ def test_text_saved_on_windows_gives_the_same_page():
     )
 
 
+def test_filler_on_a_slide_comes_in_short_paragraphs():
+    slide = Layout("slide", 960, 540, 1, [Box("body", "text", 60, 60, 840, 420)])
+    shape = Presentation(io.BytesIO(render_bytes(slide, "pptx"))).slides[0].shapes[0]
+    assert len(shape.text_frame.paragraphs) >= 4
+
+
 def test_filler_joins_real_content_only_on_request():
     assert pdf_text(render_bytes(ARTICLE, "pdf", {"head": "Mine"})) == "Mine"
     assert len(pdf_text(render_bytes(ARTICLE, "pdf", {"head": "Mine"}, filler=True)).split()) > 60

@@ -107,7 +107,7 @@ class Filler:
                 return prose.running_text(phrases, frame, type, opening)
             case "footnote" | "instruction":
                 return prose.running_text(phrases, frame, type, role, role)
-        return prose.running_text(phrases, frame, type)
+        return prose.running_text(phrases, frame, type, brief=self._slide)
 
     def _furniture(self, role: str, frame: Rect, type: Type) -> Text | None:
         middle = (frame.x + frame.width / 2) / self._page_width

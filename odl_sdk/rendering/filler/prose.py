@@ -62,14 +62,20 @@ def _scrap(phrases: Phrases, frame: Rect, type: Type) -> Text | None:
 
 
 def running_text(
-    phrases: Phrases, frame: Rect, type: Type, opening: str = "sentence", then: str = "sentence"
+    phrases: Phrases,
+    frame: Rect,
+    type: Type,
+    opening: str = "sentence",
+    then: str = "sentence",
+    brief: bool = False,
 ) -> Text | None:
-    """Paragraphs that fill the frame and begin with a phrase of the kind `opening`."""
+    """Paragraphs, short ones if `brief`, that fill the frame and open with a phrase of the kind `opening`."""
+    least, most, unbroken = (2, 3, 5) if brief else (5, 12, 15)
     type, whole = _flush(frame, type)
     paragraphs: list[Paragraph] = []
     left = float(whole)
     while left >= 1:
-        lines = int(left) if left < 15 else phrases.random.randint(5, min(12, int(left) - 5))
+        lines = int(left) if left < unbroken else phrases.random.randint(least, min(most, int(left) - least))
         words, used = _fullest(
             phrases, (then if paragraphs else opening, then), type.face, frame.width / type.size, lines
         )
