@@ -7,6 +7,7 @@ from bisect import bisect_left
 from collections.abc import Container, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from datetime import date, time
 from itertools import accumulate, pairwise, takewhile
 from itertools import count as counting
 from numbers import Number
@@ -29,6 +30,7 @@ _PLAINER = str.maketrans(
 )
 _MARKER = re.compile(r"(?:[-*\u2022]|(\(?\d{1,3}[.)]|\(?[a-zA-Z]\))) +(?=\S)")
 _SENTENCE_END = re.compile(r"(?<=[.!?]) +|(?<=\u3002)")
+WRITABLE = (str, Number, date, time)
 T = TypeVar("T")
 
 
@@ -57,8 +59,8 @@ def naming(id: str) -> Iterator[None]:
 
 
 def _lines(value: Any) -> list[str]:
-    if value is not None and not isinstance(value, str | Number):
-        raise DataError(f"an item or a cell is text or a number, not {type(value).__name__}")
+    if value is not None and not isinstance(value, WRITABLE):
+        raise DataError(f"an item or a cell is text, a number or a date, not {type(value).__name__}")
     text = unicodedata.normalize("NFC", "" if value is None else str(value).translate(_PLAINER))
     return [line.expandtabs(4).rstrip() for line in text.splitlines()]
 
@@ -87,7 +89,7 @@ def parse_content(value: Any, role: str, read_files: bool = True) -> Content:
         if not read_files:
             raise DataError("a picture is given as its bytes here, not as a file name")
         return Photo(Path(value))
-    if isinstance(value, str | Number):
+    if isinstance(value, WRITABLE):
         return _prose(_lines(value), role)
     if not isinstance(value, list | tuple):
         raise DataError(f"content is text, a list of items or rows, or a picture, not {type(value).__name__}")

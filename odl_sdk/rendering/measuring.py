@@ -16,7 +16,7 @@ from odl_sdk.pagination.flow import Grid
 from odl_sdk.pagination.request import margins, plain_request
 from odl_sdk.pagination.sizes import limits
 from odl_sdk.rendering.compose import check_content
-from odl_sdk.rendering.content import Content, Prose, Rows, naming, parse_content, part_id, split
+from odl_sdk.rendering.content import WRITABLE, Content, Prose, Rows, naming, parse_content, part_id, split
 from odl_sdk.rendering.marks import Rect
 from odl_sdk.rendering.pictures import SUFFIXES, Photo
 from odl_sdk.rendering.tables import natural_width, set_table
@@ -29,6 +29,8 @@ _ID_WORDS = {name: name for name in PARENTS if name != "page_number"} | {
     "photo": "image",
     "picture": "image",
     "figure": "image",
+    "credit": "caption",
+    "legend": "caption",
     "bullets": "list",
 }
 _SPARE = 1.15
@@ -90,9 +92,9 @@ def _category(id: str, value: Any) -> str:
     named = next((_ID_WORDS[word] for word in reversed(words) if word in _ID_WORDS), None)
     if isinstance(value, list | tuple):
         return "table" if value and isinstance(value[0], list | tuple) else named or "list"
-    is_text = isinstance(value, str | int | float | None) and not str(value).lower().endswith(SUFFIXES)
+    is_text = (value is None or isinstance(value, WRITABLE)) and not str(value).lower().endswith(SUFFIXES)
     if is_text or (isinstance(value, str) and named and PARENTS[named] != "image"):
-        return named or "text"
+        return named if named and named != "table" else "text"
     return named if named and PARENTS[named] == "image" else "image"
 
 

@@ -1,12 +1,15 @@
 """Content measured, laid out by the real model and rendered."""
 
+import io
 import random
 import re
+from datetime import date
+from decimal import Decimal
 from pathlib import Path
 
 import pypdfium2
 import pytest
-from PIL import Image
+from PIL import ExifTags, Image
 
 import odl_sdk
 from odl_sdk import DataError
@@ -93,6 +96,8 @@ def test_categories_come_from_ids_and_values():
         "x": PHOTO,
         "y": [[1]],
         "z": ["E"],
+        "photo credit": "F",
+        "table note": "G",
     }
     elements = odl_sdk.measure({"doc_type": "report"}, content)["elements"]
     assert [e["category"] for e in elements] == [
@@ -103,7 +108,38 @@ def test_categories_come_from_ids_and_values():
         "image",
         "table",
         "list",
+        "caption",
+        "text",
     ]
+
+
+def test_dates_and_decimals_are_written_as_text(tmp_path):
+    content = {"day": date(2024, 5, 1), "sum": Decimal("1.10"), "rows": [["Due"], [date(2024, 6, 1)]]}
+    pages = odl_sdk.paginate(odl_sdk.measure({"doc_type": "report"}, content), seed=1)
+    odl_sdk.render(pages, tmp_path / "page.pdf", content)
+    assert words_in(tmp_path / "page.pdf") == ["2024-05-01", "1.10", "Due", "2024-06-01"]
+
+
+@pytest.mark.parametrize("doc_type", ["magazine", "report", "academic"])
+def test_a_portrait_leaves_room_for_a_short_story(doc_type):
+    content = {"headline": "The boats come home", "photo": PHOTO.resize((51, 60)), "caption": "At sea."}
+    content |= {f"text {n}": paragraph(n, 4) for n in range(4)}
+    request = odl_sdk.measure({"doc_type": doc_type, "page": "A4"}, content)
+    assert len(odl_sdk.paginate(request, seed=1)) == 1
+
+
+@pytest.mark.parametrize(
+    ("format", "mode"), [("JPEG", "L"), ("PNG", "L"), ("WEBP", "L"), ("TIFF", "L"), ("TIFF", "I;16B")]
+)
+def test_a_picture_saved_on_its_side_is_set_upright_and_whole(tmp_path, format, mode):
+    file, exif = io.BytesIO(), Image.Exif()
+    exif[ExifTags.Base.Orientation] = 6
+    Image.new(mode, (60, 30)).save(file, format, exif=exif)
+    content = {"photo": file.getvalue()}
+    pages = odl_sdk.paginate(odl_sdk.measure({"doc_type": "report"}, content), seed=1)
+    odl_sdk.render(pages, tmp_path / "page.pdf", content)
+    (picture,) = pypdfium2.PdfDocument(tmp_path / "page.pdf")[0].get_objects([3])
+    assert picture.get_px_size() == (30, 60)
 
 
 @pytest.mark.parametrize(
