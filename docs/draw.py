@@ -17,7 +17,9 @@ README_TYPES = ("newspaper", "magazine", "academic", "textbook", "exam", "slide"
 def recipes() -> dict[str, dict[str, Any]]:
     """Each recipe's request, by the path of its picture."""
     text = (DOCS / "recipes.md").read_text(encoding="utf-8")
-    return {path: json.loads(code) for code, path in re.findall(r"```json\n(.*?)```\n!\[\]\((.*?)\)", text, re.S)}
+    return {
+        path: json.loads(code) for code, path in re.findall(r"```json\n(.*?)```\n!\[\]\((.*?)\)", text, re.S)
+    }
 
 
 def draw(request: dict[str, Any], count: int, path: str) -> None:

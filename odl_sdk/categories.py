@@ -35,7 +35,7 @@ _CLUES: dict[str, tuple[str, ...]] = {
 
 def parent_of(category: str) -> str:
     """The coarse parent of any category name; a name that gives no clue is text."""
-    if category in PARENTS:
-        return PARENTS[category]
+    if category in PARENTS or category in FAMILIES:
+        return PARENTS.get(category, category)
     name = category.lower().replace("-", "_").replace(" ", "_").replace("section_header", "heading")
     return next((parent for parent, clues in _CLUES.items() if any(clue in name for clue in clues)), "text")

@@ -20,6 +20,24 @@ bool misshapen(const Request& request, const Placement& self) {
   }
 }
 
+// How far the body of a page runs into the right and bottom borders that its left and top ones call for.
+double overrun(const Problem& problem, const Placements& page) {
+  constexpr double kUsualBorder = 0.05;
+  const Request& request = problem.request;
+  Box body{{kInfinity, kInfinity, -kInfinity, -kInfinity}};
+  for (const auto& [element, category, box] : page) {
+    const bool led = element != kNone && (request.elements[element].near || problem.pinned(element) ||
+                                          request.background(element));
+    if (!led && request.roles.at(category) != Role::kFurniture) body = hull(body, box);
+  }
+  double amount = 0;
+  for (int axis : {0, 1})
+    amount += std::max(
+        std::min(body[axis] / request.page[axis], kUsualBorder) - (1 - body[axis + 2] / request.page[axis]),
+        0.0);
+  return request.margin ? 0 : amount;
+}
+
 }  // namespace
 
 Appeal judge(const Problem& problem, const Placements& page) {
@@ -55,9 +73,10 @@ Appeal judge(const Problem& problem, const Placements& page) {
   const bool fills_margin = request.margin && free_elements > count / 2;
   const double least_fill = fills_margin ? 0.78 : request.min_count < request.max_count ? 0.33 : 0;
   const bool sparse = fill < least_fill || (free_elements > count / 2 && fill < request.usual_fill);
-  return {(aligned / 2 - 2 * misfits) / count + 1.5 * fill - 2 * lopsided,
-          sparse || (least_fill > 0 && misfits > count / (fills_margin ? 10 : 4)) ||
-              (least_fill > 0 && lopsided > 0.12)};
+  const bool untidy = least_fill > 0 && (misfits > count / (fills_margin ? 10 : 4) || lopsided > 0.12);
+  const double spill = overrun(problem, page);
+  return {(aligned / 2 - 2 * misfits) / count + 1.5 * fill - 2 * lopsided - 10 * spill,
+          sparse || untidy || spill > 0.025};
 }
 
 }  // namespace odl

@@ -13,6 +13,8 @@ constexpr double kBackwards = 2;  // strain
 constexpr double kLine = 0.01, kHeadline = 0.16;  // of the page: a line of text, and the tallest title
 // An edge with a rough place is the median of a slightly flattened distribution, which errs least.
 constexpr double kRoughTemperature = 1.3;
+// A box of a given size has only its place to vary, and an unlikely place is a misplaced box.
+constexpr double kSizedCooling = 0.5;
 
 // Keeps an edge near its rough place even on a page that is unlike any the model has seen.
 void tether(float* logits, int token, int edge) {
@@ -71,8 +73,12 @@ int Proposer::pick() {
     };
     if (std::ranges::any_of(problem_.links_of(options_[k]), follows_a_waiting_one)) logits[k] -= kOutOfTurn;
   }
-  const bool rough = options_[0] >= 0 && request_.elements[options_[0]].near;
-  const int picked = options_[sample_index(count, rough ? 3 : 1)];
+  // The more that is known of the elements, the less there is to choose in their order.
+  const Element unknown, &first = options_[0] >= 0 ? request_.elements[options_[0]] : unknown;
+  const double chill = first.near                                       ? 3
+                       : first.size[0].point() && first.size[1].point() ? 1 / kSizedCooling
+                                                                        : 1;
+  const int picked = options_[sample_index(count, chill)];
   if (picked < 0 || !problem_.links_of(picked).empty()) return picked;
   // Elements that are alike appear in the order they were given.
   return *std::ranges::find_if(options_, [&](int other) {
@@ -125,7 +131,8 @@ double Proposer::draw_edge(Proposal& proposal, int edge) {
     engine_.score_edge(row_, next, edge, logits);
     const bool rough = next.element != kNone && request_.elements[next.element].near;
     if (rough) tether(logits, to_token((*request_.elements[next.element].near)[edge], page), edge);
-    distribution_.soften(rough ? kRoughTemperature : request_.temperature);
+    const bool sized = next.element != kNone && request_.elements[next.element].size[axis].point();
+    distribution_.soften(rough ? kRoughTemperature : request_.temperature * (sized ? kSizedCooling : 1));
     const double reach = std::max(kReach * page + request_.gap, grid.pitch / 2);
     const auto [token, mass] = mask_.choose(distribution_, page, reach, rough ? 0.5 : random_.uniform());
     // A short heading widens to its column; that is no strain.

@@ -7,9 +7,10 @@ from functools import cache
 from typing import Any
 
 import numpy as np
-from PIL import Image, ImageOps, ImageSequence, UnidentifiedImageError
+from PIL import Image, ImageSequence, UnidentifiedImageError
 
 import odl_sdk.engines.ort  # noqa: F401  RapidOCR starts ONNX Runtime too
+from odl_sdk.bitmaps import as_seen
 from odl_sdk.errors import DataError, needs_extra
 from odl_sdk.reading.words import Segment, WordPage
 
@@ -25,21 +26,12 @@ def _engine() -> Any:
     return RapidOCR(params={"Global.log_level": "error", "Det.limit_type": "max"})
 
 
-def _on_white(frame: Image.Image) -> Image.Image:
-    upright = ImageOps.exif_transpose(frame)
-    if upright.mode.startswith("I"):  # Pillow would clip 16 bits to 8, not scale them
-        levels = np.asarray(upright)
-        upright = Image.fromarray((levels * (255 / max(levels.max(), 1))).astype(np.uint8))
-    return Image.alpha_composite(Image.new("RGBA", upright.size, "white"), upright.convert("RGBA")).convert(
-        "RGB"
-    )
-
-
 def pictures(data: bytes) -> Iterator[Image.Image]:
     """The pages of an image file, as a viewer shows them. Only a TIFF has more than one."""
     try:
         with Image.open(io.BytesIO(data)) as image:
-            yield from map(_on_white, ImageSequence.Iterator(image) if image.format == "TIFF" else [image])
+            for frame in ImageSequence.Iterator(image) if image.format == "TIFF" else [image]:
+                yield as_seen(frame).convert("RGB")
     except UnidentifiedImageError as error:
         raise DataError("not a PDF, an image or a .json page of words, or it is damaged") from error
     except Image.DecompressionBombError as error:

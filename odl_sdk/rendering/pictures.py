@@ -8,6 +8,7 @@ from pathlib import Path
 
 from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
+from odl_sdk.bitmaps import upright
 from odl_sdk.errors import DataError
 from odl_sdk.rendering.marks import Picture, Rect
 
@@ -61,9 +62,7 @@ class Photo:
             width = min(frame.width, frame.height * aspect)
             frame = frame.inset((frame.width - width) / 2, (frame.height - width / aspect) / 2)
         with self._opened() as original:
-            image = ImageOps.exif_transpose(original)
-            if image.mode.startswith("I"):  # 16-bit grey, which `convert` would clip to white.
-                image = image.convert("I").point(lambda level: level / 257)
+            image = upright(original)
             image = image.convert("RGBA" if image.has_transparency_data else "RGB")
             density = min(_PIXELS_PER_POINT, image.width / frame.width, image.height / frame.height)
             pixels = max(1, round(frame.width * density)), max(1, round(frame.height * density))

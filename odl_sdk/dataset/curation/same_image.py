@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from PIL import Image
 from tqdm import tqdm
 
+from odl_sdk.bitmaps import as_seen
 from odl_sdk.dataset.curation.buckets import NONE, earlier_twins
-from odl_sdk.dataset.formats.images import as_seen
 from odl_sdk.evaluation.boxes import Integers
 
 _SIDE = 32

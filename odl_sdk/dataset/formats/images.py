@@ -3,8 +3,7 @@
 from collections.abc import Iterable
 from pathlib import Path, PurePosixPath
 
-import numpy as np
-from PIL import ExifTags, Image, ImageOps
+from PIL import ExifTags, Image
 
 from odl_sdk.dataset.formats.draft import Size
 from odl_sdk.errors import DataError
@@ -43,13 +42,3 @@ def upright_size(path: Path) -> Size:
             return image.size[::-1] if orientation in (5, 6, 7, 8) else image.size
     except (OSError, Image.DecompressionBombError) as error:
         raise DataError(f"its image {path}: {error}") from error
-
-
-def as_seen(image: Image.Image) -> Image.Image:
-    """Upright and on white paper. Pillow's own conversion turns 16-bit scans white, and clear paper black."""
-    image = ImageOps.exif_transpose(image)
-    if image.mode.startswith("I;16"):
-        return Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
-    if image.has_transparency_data:
-        return Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
-    return image

@@ -10,7 +10,7 @@ from typing import Annotated, Any
 import msgspec
 from PIL import Image
 
-from odl_sdk.dataset.formats.images import as_seen
+from odl_sdk.bitmaps import as_seen
 from odl_sdk.dataset.review.comparison import Comparison, Side
 from odl_sdk.errors import DataError
 from odl_sdk.wireframe import svg
