@@ -6,7 +6,7 @@ from typing import cast
 
 from odl_sdk import _core
 from odl_sdk.categories import parent_of
-from odl_sdk.constraints import MAX_ELEMENTS, Constraints, Element, bounds, fresh_id
+from odl_sdk.constraints import MAX_ELEMENTS, Constraints, Element, bounds, fresh_ids
 from odl_sdk.errors import ConstraintError, UnsatisfiableError, unknown_name
 from odl_sdk.layout import Box, Layout
 from odl_sdk.model_folder import ModelConfig
@@ -19,6 +19,8 @@ _PROSE, _FIGURE, _LINE, _FURNITURE = range(4)
 _ROLES = {"text": _PROSE, "image": _FIGURE, "table": _FIGURE, "furniture": _FURNITURE}
 _LONGEST_PAGE = 1000  # times its shorter side
 
+Size = tuple[float, float]
+Elements = list[Element]
 Edges = tuple[float, float, float, float]
 
 
@@ -73,7 +75,7 @@ def _frame_and_gutter(constraints: Constraints, width: float, height: float) -> 
 
 def _grid_note(constraints: Constraints) -> str:
     """Where the grid lies, which the user may have left to the defaults."""
-    frame, gutter = _frame_and_gutter(constraints, *cast(tuple[float, float], constraints.page))
+    frame, gutter = _frame_and_gutter(constraints, *cast(Size, constraints.page))
     if not (frame and constraints.columns):
         return ""
     width = (frame[2] - frame[0] + gutter) / constraints.columns - gutter
@@ -115,7 +117,7 @@ class Compiler:
         usual = self._config.doc_types[constraints.doc_type]
         temperature = usual.temperature or self._config.temperature
         constraints.page = constraints.page or usual.page
-        width, height = cast(tuple[float, float], constraints.page)
+        width, height = cast(Size, constraints.page)
         if max(width, height) > _LONGEST_PAGE * min(width, height):
             raise ConstraintError(f"page: one side may be at most {_LONGEST_PAGE} times the other")
         if constraints.seed is None:
@@ -125,7 +127,7 @@ class Compiler:
             choices = sorted(
                 {_index(self._category_index, "category", c, "categories") for c in constraints.categories}
             )
-        elements = cast(list[Element], constraints.elements)
+        elements = cast(Elements, constraints.elements)
         places = (
             {element.id: index for index, element in enumerate(elements)} if constraints.relations else {}
         )
@@ -161,7 +163,7 @@ class Compiler:
     def result(self, constraints: Constraints, batch: _core.Batch, index: int) -> Layout | UnsatisfiableError:
         """What `batch` found for compiled `constraints`."""
         outcome = batch.outcome(index)
-        ids = [cast(str, element.id) for element in cast(list[Element], constraints.elements)]
+        ids = [cast(str, element.id) for element in cast(Elements, constraints.elements)]
         if isinstance(outcome, _core.Failure):
             at_fault = [ids[i] for i in sorted(set(outcome.elements))]
             listed = ", ".join(map(repr, at_fault[:20])) + (
@@ -169,10 +171,10 @@ class Compiler:
             )
             message = outcome.reason + (listed and f": {listed}") + _grid_note(constraints)
             return UnsatisfiableError(message, at_fault, outcome.proved)
-        taken, names, numbers = set(ids), self._config.categories, iter(range(len(ids), len(outcome)))
+        names, added = self._config.categories, iter(fresh_ids(set(ids), range(len(ids), len(outcome))))
         boxes = [
-            Box(ids[element] if element >= 0 else fresh_id(taken, next(numbers)), names[category], x, y, w, h)
+            Box(ids[element] if element >= 0 else next(added), names[category], x, y, w, h)
             for element, category, x, y, w, h in outcome
         ]
-        width, height = cast(tuple[float, float], constraints.page)
+        width, height = cast(Size, constraints.page)
         return Layout(constraints.doc_type, width, height, cast(int, constraints.seed), boxes)

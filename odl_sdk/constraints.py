@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from operator import length_hint
 from typing import Annotated, Any, Literal, TypeVar
 
@@ -160,26 +160,28 @@ def _validated(request: Request, sampling: Mapping[str, Any]) -> Constraints:
         raise ConstraintError(f"request: {error.object!r:.80} is not valid text") from error
 
 
-def fresh_id(taken: set[str], number: int) -> str:
-    """An id that is not yet in `taken`, which it joins."""
-    id = f"e{number}"
-    while id in taken:
-        id += "_"
-    taken.add(id)
-    return id
+def fresh_ids(taken: set[str], numbers: Iterable[int]) -> list[str]:
+    """An id for each number, none of which is in `taken`."""
+    ids = [f"e{number}" for number in numbers]
+    while not taken.isdisjoint(ids):
+        ids = [id + "_" if id in taken else id for id in ids]
+    return ids
 
 
 def _identify(constraints: Constraints) -> set[str]:
     elements = [Element(category=e) if isinstance(e, str) else e for e in constraints.elements]
     ids: set[str] = set()
+    nameless = []
     for index, element in enumerate(elements):
         if element.id in ids:
             raise ConstraintError(f"elements[{index}].id: {element.id!r} is used twice")
-        if element.id is not None:
-            ids.add(element.id)
-    for index, element in enumerate(elements):
         if element.id is None:
-            element.id = fresh_id(ids, index)
+            nameless.append(index)
+        else:
+            ids.add(element.id)
+    for index, id in zip(nameless, fresh_ids(ids, nameless), strict=True):
+        elements[index].id = id
+        ids.add(id)
     constraints.elements = list(elements)
     return ids
 
@@ -208,7 +210,8 @@ def parse(request: Request, **sampling: Any) -> Constraints:
     constraints = _validated(request, sampling)
     if isinstance(constraints.page, str):
         constraints.page = page_size(constraints.page)
-    _check_relations(constraints, _identify(constraints))
+    if constraints.elements or constraints.relations:
+        _check_relations(constraints, _identify(constraints))
     if constraints.gutter is not None and constraints.columns is None:
         raise ConstraintError("gutter: it needs columns")
     return constraints

@@ -5,4 +5,4 @@ from hashlib import blake2b
 
 def row_seed(seed: int, row: int) -> int:
     """A hash, not a sum, so that batches with neighbouring seeds share no rows. It is below 2^53."""
-    return int.from_bytes(blake2b(f"{seed} {row}".encode(), digest_size=8).digest()) >> 11
+    return int.from_bytes(blake2b(b"%d %d" % (seed, row), digest_size=8).digest()) >> 11

@@ -3,16 +3,6 @@
 #include <cmath>
 
 namespace odl {
-namespace {
-
-// An interval that rounding has turned inside out becomes a point, or the error would grow each round.
-bool settle(Interval& range) {
-  if (range.empty()) return false;
-  range.hi = std::max(range.lo, range.hi);
-  return true;
-}
-
-}  // namespace
 
 double Grid::nearest(double value, double origin) const {
   return pitch > 0 ? origin + std::nearbyint((value - origin) / pitch) * pitch : value;
@@ -37,7 +27,7 @@ bool Domain::tighten() {
   for (int round = 0; round < (coupled || grid.pitch > 0 ? 3 : 1); ++round) {
     for (int axis : {0, 1}) size[axis].narrow(edge[axis + 2] - edge[axis]);
     grid.round_inward(width, -grid.gutter);
-    if (!settle(width) || !settle(height) || width.hi <= 0 || height.hi <= 0 || area.hi <= 0) return false;
+    if (width.empty() || height.empty() || width.hi <= 0 || height.hi <= 0 || area.hi <= 0) return false;
     if (aspect > 0) {
       width.narrow({height.lo * aspect, height.hi * aspect});
       width.narrow({std::sqrt(std::max(area.lo, 0.0) * aspect), std::sqrt(area.hi * aspect)});
@@ -49,7 +39,7 @@ bool Domain::tighten() {
     for (int e = 0; e < 4; ++e) {
       edge[e].narrow(e < kRight ? edge[e + 2] - size[e] : edge[e - 2] + size[e - 2]);
       if (e % 2 == 0) grid.round_inward(edge[e], grid.origin(e));
-      if (!settle(edge[e]) || !settle(size[e % 2])) return false;
+      if (edge[e].empty() || size[e % 2].empty()) return false;
     }
   }
   return true;

@@ -28,9 +28,11 @@ struct Interval {
   double distance(double value) const { return std::max({lo - value, value - hi, 0.0}); }
   // Missed by a rounding error, it shrinks to its own nearer end, so that errors cannot build up.
   void narrow(Interval other) {
-    if (other.lo > hi && other.lo <= hi + kTolerance) other = at(hi);
-    if (other.hi < lo && other.hi >= lo - kTolerance) other = at(lo);
-    lo = std::max(lo, other.lo), hi = std::min(hi, other.hi);
+    const Interval common{std::max(lo, other.lo), std::min(hi, other.hi)};
+    if (common.lo <= common.hi || common.empty()) [[likely]]
+      *this = common;
+    else
+      *this = at(other.lo > hi ? hi : std::min(common.lo, std::max(lo, hi)));
   }
 
   Interval operator+(Interval other) const { return {lo + other.lo, hi + other.hi}; }

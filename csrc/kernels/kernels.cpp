@@ -127,8 +127,8 @@ void multiply_rows(const PackedMatrix& matrix, const float* in, float* out, std:
         const int at = first + v * kLanes;
         const Floats sum =
             __builtin_convertvector(sums[r][v] - kOffset * load<Ints>(matrix.sums + at), Floats);
-        store(out + r * matrix.outputs + at, fused(sum, load(matrix.scales + at) * scales[r],
-                                                   matrix.biases ? load(matrix.biases + at) : Floats{}));
+        store(out + r * matrix.stride + at, fused(sum, load(matrix.scales + at) * scales[r],
+                                                  matrix.biases ? load(matrix.biases + at) : Floats{}));
       }
   }
 }
@@ -136,11 +136,11 @@ void multiply_rows(const PackedMatrix& matrix, const float* in, float* out, std:
 void multiply(const PackedMatrix& matrix, const float* in, int rows, float* out, std::int8_t* scratch) {
   int r = 0;
   for (; r + kRows <= rows; r += kRows)
-    multiply_rows<kRows>(matrix, in + r * matrix.inputs, out + r * matrix.outputs, scratch);
+    multiply_rows<kRows>(matrix, in + r * matrix.inputs, out + r * matrix.stride, scratch);
   if constexpr (kRows > 2)
     for (; r + 2 <= rows; r += 2)
-      multiply_rows<2>(matrix, in + r * matrix.inputs, out + r * matrix.outputs, scratch);
-  for (; r < rows; ++r) multiply_rows<1>(matrix, in + r * matrix.inputs, out + r * matrix.outputs, scratch);
+      multiply_rows<2>(matrix, in + r * matrix.inputs, out + r * matrix.stride, scratch);
+  for (; r < rows; ++r) multiply_rows<1>(matrix, in + r * matrix.inputs, out + r * matrix.stride, scratch);
 }
 
 void add(float* __restrict to, const float* __restrict from, int size) {

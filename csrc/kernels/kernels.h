@@ -15,6 +15,7 @@ struct PackedMatrix {
   const std::int32_t* sums;
   const float* biases;  // or null
   int inputs, outputs;
+  int stride;  // between the rows of the result
 };
 
 struct Kernels {

@@ -1,12 +1,12 @@
 #include "model/element_engine.h"
 
 #include <stdexcept>
-#include <utility>
 
 namespace odl {
 namespace {
 
 constexpr int kRank = 64, kWindow = 2 * kLandmarkRadius + 1;
+constexpr std::size_t kGroup = 4;  // rows whose scores are computed together, and fit the fastest cache
 constexpr int kScores = 2 * kTokens + kLandmarks * kWindow + kEchoKinds * (kEchoRadius + 1);
 
 }  // namespace
@@ -115,25 +115,37 @@ void ElementEngine::anticipate(std::span<const Query> queries, int edge) {
   k.silu(first, nullptr, count * width, first);
   float* second = layers.second(first, count, b_);
   k.silu(second, nullptr, count * 2 * kRank, second);
-  const float* codes = layers.code(second, count, codes_);
-  for (int i = 0; i < count; ++i) rows_[queries[i].row]->code = codes + i * kRank;
+  layers.code(second, count, codes_);
+  anticipated_.clear(), scored_ = 0;
+  for (const Query& query : queries) anticipated_.push_back(rows_[query.row].get());
+}
+
+// The score tables of the next few anticipated rows. Only what one of them can use is computed.
+void ElementEngine::fill_scores(int edge) {
+  const auto group =
+      std::span(anticipated_).subspan(scored_, std::min(kGroup, anticipated_.size() - scored_));
+  int done = 0, origin = kBins;
+  const auto compute = [&](int first, int last) {
+    if (last <= done) return;
+    head_.edges[edge].table.part(&codes_[scored_ * kRank], static_cast<int>(group.size()),
+                                 std::max(first, done), last, scores_);
+    done = round_up(last, kTile);
+  };
+  for (const Row* row : group) origin = std::min(origin, row->cue.origin);
+  compute(edge < kRight ? 0 : origin, 2 * kTokens - origin);
+  for (int i = 0, first = 2 * kTokens; i < kLandmarks; ++i, first += kWindow)
+    if (std::ranges::any_of(group, [&](const Row* row) { return row->cue.landmarks[i] != kNone; }))
+      compute(first, first + kWindow);
+  compute(2 * kTokens + kLandmarks * kWindow, kScores);
 }
 
 void ElementEngine::score_edge(int index, const Placement& next, int edge, float* logits) {
   const Kernels& k = kernels();
-  Row& row = *rows_[index];
-  if (!row.code) anticipate(std::array{Query{index, &next}}, edge);
-  const float* code = std::exchange(row.code, nullptr);
-  const Head::EdgeLayers& layers = head_.edges[edge];
-  const Cue& cue = row.cue;
-
-  // Only the scores that can be used are computed: a far edge never comes before its near edge.
-  const int lowest = edge < kRight ? 0 : cue.origin;
-  const auto unused =
-      std::ranges::find_if(cue.landmarks, [](int token) { return token != kNone; }) - cue.landmarks.begin();
-  layers.table.part(code, lowest, 2 * kTokens - cue.origin, b_);
-  const float* scores =
-      layers.table.part(code, 2 * kTokens + static_cast<int>(unused) * kWindow, kScores, b_);
+  if (scored_ == anticipated_.size()) anticipate(std::array{Query{index, &next}}, edge);
+  if (scored_ % kGroup == 0) fill_scores(edge);
+  const float* scores = &scores_[scored_++ % kGroup * head_.edges[edge].table.outputs()];
+  const Cue& cue = rows_[index]->cue;
+  const int lowest = edge < kRight ? 0 : cue.origin;  // a far edge never comes before its near edge
   std::fill_n(logits, lowest, -1e30f);
   std::copy(scores + lowest, scores + kTokens, logits + lowest);
   k.add(logits + cue.origin, scores + kTokens, kTokens - cue.origin);

@@ -43,16 +43,18 @@ class ElementEngine final : public Engine {
     Buffer<> specs{}, keys{}, hidden{};
     bool prompted = false;
     Cue cue{};
-    const float* code = nullptr;  // of the edge that was anticipated, until it is scored
   };
 
+  void fill_scores(int edge);
   void write_context(const Row& row, int element, float* out) const;
 
   const Head& head_;
   Backbone& backbone_;
   std::vector<std::unique_ptr<Row>> rows_;
   std::vector<int> entry_rows_, entry_positions_;
-  Buffer<> in_, a_, b_, codes_, states_;
+  Buffer<> in_, a_, b_, codes_, scores_, states_;
+  std::vector<const Row*> anticipated_;
+  std::size_t scored_ = 0;  // of those
 };
 
 }  // namespace odl

@@ -35,22 +35,14 @@ Linear::Linear(const Weights& weights, std::initializer_list<Part> parts, int in
   scales_.resize(padded), biases_.resize(padded), sums_.resize(padded);
 }
 
-void Linear::multiply(const float* in, int rows, int first, int last, Buffer<>& out) const {
+float* Linear::part(const float* in, int rows, int first, int last, Buffer<>& out) const {
+  first = first / kTile * kTile, last = round_up(last, kTile);
   make_room(out, std::size_t(rows) * outputs());
   alignas(64) std::int8_t scratch[4 * kMaxInputs];
   const auto* bytes = reinterpret_cast<const std::int8_t*>(lines_.data()) + first * inputs_;
-  kernels().multiply(
-      {bytes, &scales_[first], &sums_[first], bias_ ? &biases_[first] : nullptr, inputs_, last - first}, in,
-      rows, out.data() + first, scratch);
-}
-
-float* Linear::operator()(const float* in, int rows, Buffer<>& out) const {
-  multiply(in, rows, 0, outputs(), out);
-  return out.data();
-}
-
-float* Linear::part(const float* in, int first, int last, Buffer<>& out) const {
-  multiply(in, 1, first / kTile * kTile, round_up(last, kTile), out);
+  kernels().multiply({bytes, &scales_[first], &sums_[first], bias_ ? &biases_[first] : nullptr, inputs_,
+                      last - first, outputs()},
+                     in, rows, out.data() + first, scratch);
   return out.data();
 }
 

@@ -30,17 +30,17 @@ class Linear {
   int outputs() const { return static_cast<int>(scales_.size()); }
 
   // `out` grows to fit, and its data is returned.
-  float* operator()(const float* in, int rows, Buffer<>& out) const;
-  // One row, and only the outputs in [first, last).
-  float* part(const float* in, int first, int last, Buffer<>& out) const;
+  float* operator()(const float* in, int rows, Buffer<>& out) const {
+    return part(in, rows, 0, outputs(), out);
+  }
+  // The same, but only the outputs in [first, last) are computed.
+  float* part(const float* in, int rows, int first, int last, Buffer<>& out) const;
 
  private:
   static constexpr int kMaxInputs = 8192;
   struct alignas(64) Line {
     std::int8_t bytes[kTile][4];
   };
-
-  void multiply(const float* in, int rows, int first, int last, Buffer<>& out) const;
 
   bool bias_;
   int inputs_;

@@ -41,24 +41,18 @@ double Mask::nearest(double value) const {
       ->nearest(value);
 }
 
-Mask::Choice Mask::choose(const Distribution& tokens, double page, double reach, double quantile) const {
-  const auto each_run = [&](auto visit) {
-    int next = 0;
-    for (const Interval& range : ranges_) {
-      const int first = std::max(next, to_token(range.lo - reach, page)),
-                last = to_token(range.hi + reach, page);
-      if (first <= last && visit(first, last, tokens.mass(first, last))) return;
-      next = last + 1;
-    }
-  };
-  Choice choice{0, 0};
-  each_run([&](int, int, double mass) { return choice.mass += mass, false; });
-  double share = quantile * choice.mass;
-  each_run([&](int first, int last, double mass) {
-    choice.token = mass >= share ? tokens.find(first, last, share) : last;
-    return (share -= mass) <= 0;
-  });
-  return choice;
+Mask::Choice Mask::choose(const Distribution& tokens, double page, double reach, double quantile) {
+  runs_.clear();
+  double total = 0;
+  for (const Interval& range : ranges_) {
+    const int first = std::max(runs_.empty() ? 0 : runs_.back().last + 1, to_token(range.lo - reach, page));
+    const int last = to_token(range.hi + reach, page);
+    if (first <= last) total += runs_.emplace_back(Run{first, last, tokens.mass(first, last)}).mass;
+  }
+  double share = quantile * total;
+  auto run = runs_.begin();
+  for (; run + 1 != runs_.end() && share > run->mass; ++run) share -= run->mass;
+  return {tokens.find(run->first, run->last, share), total};
 }
 
 }  // namespace odl

@@ -48,10 +48,16 @@ class Mask {
   };
   // The token at `quantile` among those within `reach` of a legal value. A token that just misses stands
   // for the nearest legal value: dropping it would leave only the distribution's far tails.
-  Choice choose(const Distribution& tokens, double page, double reach, double quantile) const;
+  Choice choose(const Distribution& tokens, double page, double reach, double quantile);
 
  private:
+  struct Run {
+    int first, last;
+    double mass;
+  };
+
   std::vector<Interval> ranges_;
+  std::vector<Run> runs_;
 };
 
 }  // namespace odl

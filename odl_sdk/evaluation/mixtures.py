@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from msgspec.structs import replace
 
+from odl_sdk.constraints import MAX_ELEMENTS
 from odl_sdk.evaluation.tasks import Request, rough_box
 from odl_sdk.evaluation.witnesses import Witness, gaps
 from odl_sdk.layout import Box, Layout
@@ -104,7 +105,7 @@ def _keep_out(witness: Witness, rng: np.random.Generator) -> list[list[float]]:
 def _count(listed: int, total: int, rng: np.random.Generator) -> int | list[int] | str:
     choices: list[int | list[int] | str] = [
         total,
-        [int(rng.integers(max(listed, 1), total + 1)), total + int(rng.integers(4))],
+        [int(rng.integers(max(listed, 1), total + 1)), min(total + int(rng.integers(4)), MAX_ELEMENTS)],
         "auto",
     ]
     return choices[rng.integers(3)]

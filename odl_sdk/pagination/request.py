@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 
 from odl_sdk.compiler import Compiler
-from odl_sdk.constraints import MAX_ELEMENTS, Constraints, Element, Request, fresh_id, parse
+from odl_sdk.constraints import MAX_ELEMENTS, Constraints, Element, Request, fresh_ids, parse
 from odl_sdk.errors import ConstraintError
 from odl_sdk.model_folder import ModelConfig
 
@@ -45,7 +45,8 @@ def _checked_elements(given: list[Any]) -> list[dict[str, Any]]:
     for id in (id for id, uses in ids.items() if uses > 1):
         raise ConstraintError(f"elements: the id {id!r} is used twice")
     taken = set(ids)
-    return [e if named[index] else {**e, "id": fresh_id(taken, index)} for index, e in enumerate(elements)]
+    spare = fresh_ids(taken, range(len(elements)))
+    return [e if named[index] else {**e, "id": spare[index]} for index, e in enumerate(elements)]
 
 
 def plain_request(request: Request, **sampling: Any) -> dict[str, Any]:
