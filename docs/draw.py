@@ -11,7 +11,7 @@ import odl_sdk
 from odl_sdk.wireframe import contact_sheet
 
 DOCS = Path(__file__).parent
-README_TYPES = ("newspaper", "magazine", "academic", "textbook", "exam", "slide")
+README_TYPES = ("newspaper", "magazine", "academic", "slide")
 
 
 def recipes() -> dict[str, dict[str, Any]]:
