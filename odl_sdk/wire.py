@@ -41,10 +41,11 @@ def take_dressing(request: dict[str, Any]) -> dict[str, Any]:
         dressing = msgspec.convert(fields, Dressing)
     except msgspec.ValidationError as error:
         raise ConstraintError(f"request: {error}") from error
-    content = dressing.content and {
-        id: value.base64 if isinstance(value, Picture) else value for id, value in dressing.content.items()
-    }
-    return msgspec.structs.asdict(dressing) | {"content": content}
+    options = msgspec.structs.asdict(dressing)
+    for id, value in (dressing.content or {}).items():
+        if isinstance(value, Picture):
+            options["content"][id] = value.base64
+    return options
 
 
 def layout_fields(layout: Layout) -> Mapping[str, Any]:

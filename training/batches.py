@@ -30,7 +30,7 @@ class Source:
     @classmethod
     def of(cls, sheets: Sequence[Sheet], share: float, rough: bool = False) -> "Source":
         scarcity = min(1.0, (300 / len(sheets)) ** 0.8)
-        return cls(lambda rng: sheets[rng.integers(len(sheets))], share, scarcity, rough)
+        return cls(lambda rng: sheets[int(rng.integers(len(sheets)))], share, scarcity, rough)
 
 
 def in_vocabulary(sheet: Sheet, config: ModelConfig) -> Sheet:

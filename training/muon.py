@@ -9,7 +9,7 @@ from torch import Tensor
 def _orthogonalised(update: Tensor, group: dict[str, Any]) -> Tensor:
     a, b, c = group["ns_coefficients"]
     tall = update.size(0) > update.size(1)
-    wide = (update.T if tall else update) / update.norm().clamp(min=group["eps"])
+    wide: Tensor = (update.T if tall else update) / update.norm().clamp(min=group["eps"])
     for _ in range(group["ns_steps"]):
         gram = wide @ wide.T
         wide = torch.addmm(wide, torch.addmm(gram, gram, gram, beta=b, alpha=c), wide, beta=a)
@@ -23,7 +23,7 @@ class FloatMuon(torch.optim.Muon):
     """
 
     @torch.no_grad()
-    def step(self, closure: None = None) -> None:
+    def step(self, closure: Any = None) -> Any:
         for group in self.param_groups:
             for weight in group["params"]:
                 momentum = self.state[weight].setdefault("momentum_buffer", torch.zeros_like(weight))

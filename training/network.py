@@ -26,8 +26,8 @@ def make_backbone(shape: Shape) -> LlamaModel:
         num_attention_heads=shape.heads,
         num_key_value_heads=shape.kv_heads,
         use_cache=False,
-        attn_implementation="eager",  # on rows this short, the fused kernel's backward pass is far slower
     )
+    config._attn_implementation = "eager"  # on rows this short, the fused backward pass is far slower
     return LlamaModel(config)
 
 
@@ -77,7 +77,7 @@ class EdgeHead(nn.Module):
         sources = row * SECTIONS[3] + kind * (_core.ECHO_RADIUS + 1) + offsets.abs()
         targets = row * span + radius + token + offsets
         line = line.view(-1).index_add(0, targets.flatten(), bonuses.flatten().gather(0, sources.flatten()))
-        return by_token + line.view(count, span)[:, radius : radius + _core.TOKENS]
+        return torch.add(by_token, line.view(count, span)[:, radius : radius + _core.TOKENS])
 
 
 class Network(nn.Module):

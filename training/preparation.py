@@ -33,7 +33,7 @@ def usable(pages: Iterable[Page], say: Say) -> list[Page]:
     boxes = lost = 0
     for page in pages:
         corners = edges(page) / ([page.width, page.height] * 2)
-        solid = (corners[:, 2:] > corners[:, :2]).all(1)
+        solid = (corners[:, 2] > corners[:, 0]) & (corners[:, 3] > corners[:, 1])
         if flaw := _flaw(page, corners[solid]):
             flawed.setdefault(flaw, []).append(page.id)
             continue

@@ -91,11 +91,12 @@ def add_example(
     task: str,
     rng: Rng,
     framed: bool = False,
-    **flags: bool,
+    overlap: bool = False,
+    rough: bool = False,
 ) -> int:
     """Adds `sheet` as an answer to a random request of `task`, and returns about how many positions it took.
 
-    With `framed`, the request always has a margin. `flags` are the request's `overlap` and `rough`.
+    With `framed`, the request always has a margin.
     """
     extra = (rng.random(5) < (0.35 if task == "mixed" or framed else np.array([0.1, *[0.03] * 4]))).tolist()
     page: dict[str, Any] = {"frame": None, "gap": 0.0, "keep_out": [], "columns": 0, "gutter": 0.0}
@@ -144,8 +145,9 @@ def add_example(
         categories=_allowed(config, sheet.doc_type, categories, rng),
         links=_links(boxes[listed], rng) if extra[4] and len(listed) > 1 else [],
         ordered=ordered,
+        overlap=overlap,
+        rough=rough,
         **page,
-        **flags,
     )
     examples.add(request, element_of.tolist(), categories, boxes)
     return count + 1 + (0 if task in ("u_cond", "c_to_sp") else len(listed))
