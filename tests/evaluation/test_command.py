@@ -79,8 +79,8 @@ def test_another_program_answers_the_requests(odl, tmp_path):
         ("", "holds no layout"),
         (f"{LINES[0]}\n{LINES[1][:50]}", "line 2: not JSON lines"),
         (f"{LINES[0]}\n\nnull", "line 3: not a layout"),
-        (LINES[0].replace('"height": 30.0', '"height": -30.0'), "line 1: element 'e0' has a negative size"),
-        (LINES[0].replace('"width": 600', '"width": 0'), "line 1: the page has no size"),
+        (LINES[0].replace('"height": 30.0', '"height": -30.0'), ">= 0.0 - at `$.elements[0].height`"),
+        (LINES[0].replace('"width": 600', '"width": 0'), "line 1: not a layout: Expected `float` > 0.0"),
         (LINES[0].replace("report", "slide"), "unknown type 'slide'"),
     ],
 )
