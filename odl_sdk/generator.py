@@ -41,9 +41,8 @@ class Generator:
         self.threads = int(threads or available_cores())
         self._compiler = Compiler(self.config)
         self._engines = load_engines(self.folder, self.config, device)
-        self._idle: list[
-            _core.Engine
-        ] = []  # popping and appending are atomic, so there is no lock to inherit
+        # Popping and appending are atomic, so there is no lock for a forked child to inherit.
+        self._idle: list[_core.Engine] = []
 
     def __getstate__(self) -> dict[str, Any]:
         return {"model": self.folder, "device": self.device, "threads": self.threads}
@@ -164,7 +163,7 @@ class Generator:
             for batch in running.copy():
                 batch.cancel()
 
-        # The main thread only waits, so that Ctrl-C reaches it at once. No thread outlives the call.
+        # The main thread only waits, so that Ctrl-C reaches it at once; the workers then stop by themselves.
         waits = threading.current_thread() is threading.main_thread()
         workers = [
             threading.Thread(target=work) for _ in range(min(self.threads, len(pending)) - (not waits))

@@ -178,8 +178,10 @@ bool Search::end_attempt() {
   if (faults.empty()) {
     ++found_;
     // With the count left open there is no page to imitate, only one to design.
-    if (request_.min_count < request_.max_count) snap(problem_, page);
-    justify(problem_, page);
+    Placements finished = page;
+    if (request_.min_count < request_.max_count) snap(problem_, finished);
+    justify(problem_, finished);
+    if (problem_.faults(finished).empty()) page = std::move(finished);
     Appeal appeal = judge(problem_, page);
     appeal.score -= strain, appeal.flawed |= strain > kStrained;
     if (appeal.score > best_.score) {
