@@ -9,7 +9,7 @@ namespace {
 // Shares of the page. Real pages have nothing smaller than the first, so the masks allow nothing smaller.
 // An element with relations holds more in reserve, because others are placed around it before it is drawn.
 constexpr std::array kDecentSize{0.006, 0.005}, kReservedSize{0.05, 0.011};
-constexpr double kFigureSide = 0.24;
+constexpr double kFigureSide = 0.24, kFigureShare = 0.6;
 constexpr double kVisiblyLarger = 1.15, kBarelyLarger = 1 + 1e-6;
 
 // The box, and the strip from it to the page's edge that reading order closes to others.
@@ -78,6 +78,12 @@ Draft::Draft(const Problem& problem, const std::vector<Domain>& domains)
                             (linked || element.aspect > 0 || request_.margin);
       const double side = std::min(kFigureSide, 0.55 / std::sqrt(request_.min_count));
       if (featured && ratio == kVisiblyLarger) enlarge(roomy[i], {side, side / 2.5});
+      // At full width, an upright picture would leave the rest of the page a strip.
+      if (element.only_aspect() && request_.min_count > 3 && ratio == kVisiblyLarger) {
+        Domain modest = roomy[i];
+        modest.area.narrow(Interval::at_most(kFigureShare * request_.frame().area()));
+        if (modest.tighten()) roomy[i] = modest;
+      }
       enlarge(roomy[i], linked ? linked_size : kDecentSize);
     }
     if (problem.propagate(roomy, all, ratio) != kNone) continue;

@@ -190,3 +190,11 @@ def test_a_gallery_has_no_stamps():
     pictures = [{"category": "image", "aspect": 1.5}] * 4
     request = {"doc_type": "magazine", "page": "A4", "margin": 36, "gap": 12, "elements": pictures}
     assert min(box.height for layout in odl_sdk.generate_batch([request] * 50, seed=0) for box in layout) > 30
+
+
+def test_an_upright_picture_leaves_room_for_the_text():
+    elements = ["title", {"category": "image", "aspect": 0.8}, "caption", "text", "heading", "text", "text"]
+    request = {"doc_type": "magazine", "page": "A5", "margin": 28, "gap": 8, "elements": elements}
+    for layout in odl_sdk.generate_batch([request] * 50, seed=0):
+        text = sum(box.width * box.height for box in layout if box.category == "text")
+        assert text > 0.1 * layout.width * layout.height
