@@ -1,13 +1,13 @@
 """Generating layouts: one at a time, or in batches on every core."""
 
 import os
-import threading
 from collections.abc import Iterable, Mapping
 from typing import Any, Literal, overload
 
 from odl_sdk import _core
 from odl_sdk.compiler import Compiler
 from odl_sdk.constraints import Constraints, Request, parse
+from odl_sdk.crew import Crew
 from odl_sdk.engines.loading import load_engines
 from odl_sdk.errors import ConstraintError, ModelError, OdlError
 from odl_sdk.files import PathLike
@@ -121,9 +121,9 @@ class Generator:
         pending = list(requests)
         seed = parse({"doc_type": ""}, **sampling).seed
         results: list[Layout | OdlError | None] = [None] * len(pending)
-        running: set[_core.Batch] = set()
-        stopped = threading.Event()
-        failures: list[BaseException] = []
+        size = max(1, min(_ROWS_PER_CHUNK * self._engines.rows, -(-len(pending) // self.threads)))
+        rows = range(len(pending))
+        crew = Crew([rows[start : start + size] for start in rows[::size]], self.threads)
 
         def run_chunk(indices: range) -> None:
             parsed, compiled = {}, []
@@ -136,49 +136,14 @@ class Generator:
                 except ConstraintError as error:
                     results[index] = error
             batch = _core.Batch(compiled, masked)
-            running.add(batch)
-            if not failures:
+            with crew.watching(batch):
                 self._work(batch, min(self._engines.rows, len(compiled)))
-            running.remove(batch)
             for place, (index, constraints) in enumerate(parsed.items()):
                 results[index] = self._compiler.result(constraints, batch, place)
             if stop_at_error and any(isinstance(results[index], OdlError) for index in indices):
-                stopped.set()
+                crew.stop()
 
-        size = max(1, min(_ROWS_PER_CHUNK * self._engines.rows, -(-len(pending) // self.threads)))
-        chunks = iter(
-            [range(start, min(start + size, len(pending))) for start in range(0, len(pending), size)]
-        )
-
-        def work() -> None:
-            try:
-                while not stopped.is_set() and (indices := next(chunks, None)):
-                    run_chunk(indices)
-            except BaseException as failure:
-                stop(failure)
-
-        def stop(failure: BaseException) -> None:
-            failures.append(failure)
-            stopped.set()
-            for batch in running.copy():
-                batch.cancel()
-
-        # The main thread only waits, so that Ctrl-C reaches it at once; the workers then stop by themselves.
-        waits = threading.current_thread() is threading.main_thread()
-        workers = [
-            threading.Thread(target=work) for _ in range(min(self.threads, len(pending)) - (not waits))
-        ]
-        try:
-            for worker in workers:
-                worker.start()
-            if not waits:
-                work()
-            for worker in workers:
-                worker.join()
-        except BaseException as interruption:
-            stop(interruption)
-        if failures:
-            raise failures[0]
+        crew.run(run_chunk)
         for index, result in enumerate(results if stop_at_error else []):
             if isinstance(result, OdlError):
                 result.args = (f"request {index}: {result}",)
