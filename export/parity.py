@@ -38,7 +38,7 @@ class Reference:
             elements = (config.doc_types[doc_type].categories * given)[:given]
             request = {"doc_type": doc_type, "elements": elements, "count": count, "seed": seed}
             requests.append(compiler.compile(parse(request)))
-        head = load_head(folder, config, read_weights(folder))
+        head = load_head(folder, config, read_weights(folder, config))
         # Unmasked, the search never backs up, so even a poor model ends soon. One row is used twice.
         engine = _core.ElementEngine(head, _core.ForeignBackbone(self._record))
         _core.Batch(requests, False).work(engine, len(requests) - 1)

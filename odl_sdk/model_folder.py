@@ -84,13 +84,13 @@ def read_config(folder: Path) -> ModelConfig:
         raise ModelError(f"{folder} is not a model folder: {CONFIG}: {error}") from error
 
 
-def read_weights(folder: Path) -> dict[str, Any]:
+def read_weights(folder: Path, config: ModelConfig) -> dict[str, Any]:
     from safetensors import SafetensorError
     from safetensors.numpy import load
 
     try:
         data = (folder / WEIGHTS).read_bytes()
-        if read_config(folder).checksum not in (None, zlib.crc32(data)):
+        if config.checksum not in (None, zlib.crc32(data)):
             raise ValueError(f"its checksum is not the one in {CONFIG}")
         return load(data)
     except (OSError, ValueError, SafetensorError) as error:

@@ -37,7 +37,7 @@ def load_network(folder: Path) -> Network:
     if config.kind != "element":
         raise ModelError(f"{folder} holds a {config.kind} model, not a one-position-per-element one")
     network = Network(config)
-    weights = {name: torch.from_numpy(array) for name, array in read_weights(folder).items()}
+    weights = {name: torch.from_numpy(array) for name, array in read_weights(folder, config).items()}
     fresh = {name: tensor for name, tensor in network.state_dict().items() if ".smooth." in name}
     try:
         network.load_state_dict(weights | fresh)

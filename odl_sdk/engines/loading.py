@@ -45,7 +45,7 @@ def load_engines(folder: Path, config: ModelConfig, device: str) -> Engines:
         with needs_extra("language", ModelError):
             from odl_sdk.engines.language import language_engines
         return Engines(language_engines(folder, config, device), rows=1)
-    weights = read_weights(folder)
+    weights = read_weights(folder, config)
     head = load_head(folder, config, weights)
     if device == devices.NATIVE:
         with _using_weights(folder):

@@ -6,7 +6,7 @@ import torch
 
 from odl_sdk import Generator
 from odl_sdk.cli import main
-from odl_sdk.model_folder import SHIPPED, read_weights
+from odl_sdk.model_folder import SHIPPED, read_config, read_weights
 from odl_sdk.pages import write_pages
 from odl_sdk.training.batches import validation_batches
 from odl_sdk.training.checkpoint import load_network
@@ -53,7 +53,9 @@ def test_new_categories_start_from_their_parents(train, tiny, tmp_path):
         == 0
     )
     names = Generator(tmp_path / "m").config.categories
-    old, new = (read_weights(folder)["category_in.weight"] for folder in (tiny, tmp_path / "m"))
+    old, new = (
+        read_weights(folder, read_config(folder))["category_in.weight"] for folder in (tiny, tmp_path / "m")
+    )
     for name, parent in {"banner": "title", "price": "header", "dish": "text", "table": "table"}.items():
         assert names[(old @ new[names.index(name)]).argmax()] == parent
 
