@@ -82,6 +82,8 @@ struct Request {
   double usual_fill = 0;  // the share of the page that nearly all real pages of this type cover
 
   int given() const { return static_cast<int>(elements.size()); }
+  // Whether what the page holds is all left to the model.
+  bool blank() const { return elements.empty() && min_count < max_count; }
   bool background(int element) const { return element != kNone && elements[element].background; }
   Box frame() const { return margin.value_or(Box{{0, 0, page[0], page[1]}}); }
 

@@ -20,6 +20,24 @@ bool misshapen(const Request& request, const Placement& self) {
   }
 }
 
+// The share of a page's body that lines up with nothing: by no side and by no centre.
+double strays(const Request& request, const Placements& page) {
+  const auto in_body = [&](const Placement& p) { return request.roles.at(p.category) != Role::kFurniture; };
+  const auto close = [&](double a, double b) { return std::abs(a - b) < 0.003 * request.page[0]; };
+  double body = 0, astray = 0;
+  for (const Placement& self : page) {
+    if (!in_body(self)) continue;
+    const Box& box = self.box;
+    ++body;
+    astray += std::ranges::none_of(page, [&](const Placement& other) {
+      const Box& guide = &other == &self ? request.frame() : other.box;
+      return in_body(other) && (close(box[kLeft], guide[kLeft]) || close(box[kRight], guide[kRight]) ||
+                                close((box[kLeft] + box[kRight]) / 2, (guide[kLeft] + guide[kRight]) / 2));
+    });
+  }
+  return astray / std::max(body, 1.0);
+}
+
 // How far the body of a page runs into the right and bottom borders that its left and top ones call for.
 double overrun(const Problem& problem, const Placements& page) {
   constexpr double kUsualBorder = 0.05;
@@ -75,8 +93,9 @@ Appeal judge(const Problem& problem, const Placements& page) {
   const bool sparse = fill < least_fill || (free_elements > count / 2 && fill < request.usual_fill);
   const bool untidy = least_fill > 0 && (misfits > count / (fills_margin ? 10 : 4) || lopsided > 0.12);
   const double spill = overrun(problem, page);
-  return {(aligned / 2 - 2 * misfits) / count + 1.5 * fill - 2 * lopsided - 10 * spill,
-          sparse || untidy || spill > 0.025};
+  const double ragged = request.blank() ? strays(request, page) : 0;
+  return {(aligned / 2 - 2 * misfits) / count + 1.5 * fill - 2 * lopsided - 10 * spill - ragged,
+          sparse || untidy || spill > 0.025 || ragged > 0.24};
 }
 
 }  // namespace odl

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "geometry/reading_order.h"
+#include "search/balance.h"
 
 namespace odl {
 namespace {
@@ -114,6 +115,19 @@ std::optional<Box> columned_area(const Request& request, const Placements& page)
   return columned && page.size() > 10 ? std::optional(body) : std::nullopt;
 }
 
+// Fills a page that has a margin, or is set in three or more columns: blocks whose size is free stretch
+// up to the margin, and grow into the holes beside them.
+void justify(const Problem& problem, Placements& page) {
+  const Request& request = problem.request;
+  const std::optional<Box> frame = request.margin ? request.margin : columned_area(request, page);
+  if (!frame) return;
+  if (request.margin) snap(problem, page), stretch(problem, page, 0), stretch(problem, page, 1);
+  for (int edge : {kBottom, kTop, kRight, kLeft})
+    for (Placement& self : page)
+      if (elastic(problem, self, 1) && elastic(problem, self, edge % 2))
+        grow(problem, page, self, edge, *frame);
+}
+
 }  // namespace
 
 void snap(const Problem& problem, Placements& page) {
@@ -131,15 +145,13 @@ void snap(const Problem& problem, Placements& page) {
       }
 }
 
-void justify(const Problem& problem, Placements& page) {
-  const Request& request = problem.request;
-  const std::optional<Box> frame = request.margin ? request.margin : columned_area(request, page);
-  if (!frame) return;
-  if (request.margin) snap(problem, page), stretch(problem, page, 0), stretch(problem, page, 1);
-  for (int edge : {kBottom, kTop, kRight, kLeft})
-    for (Placement& self : page)
-      if (elastic(problem, self, 1) && elastic(problem, self, edge % 2))
-        grow(problem, page, self, edge, *frame);
+void finish(const Problem& problem, Placements& page) {
+  balance_columns(problem, page);
+  Placements finished = page;
+  // With the count left open there is no page to imitate, only one to design.
+  if (problem.request.min_count < problem.request.max_count) snap(problem, finished);
+  justify(problem, finished);
+  if (problem.faults(finished).empty()) page = std::move(finished);
 }
 
 bool subdivide(const Problem& problem, const Placements& missing, Placements& page) {

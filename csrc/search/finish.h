@@ -8,9 +8,8 @@ namespace odl {
 // Lines up edges that are nearly equal.
 void snap(const Problem& problem, Placements& page);
 
-// Fills a page that has a margin, or is set in three or more columns: blocks whose size is free stretch
-// up to the margin, and grow into the holes beside them.
-void justify(const Problem& problem, Placements& page);
+// Gives a legal page, in the order it was drawn, level columns, shared edges and no needless holes.
+void finish(const Problem& problem, Placements& page);
 
 // Makes room on a full page for `missing` elements whose size is free, by dividing its largest blocks.
 // An element without a category takes that of its block. False if the blocks do not suffice.

@@ -12,15 +12,32 @@ constexpr float kOutOfTurn =
 constexpr double kBackwards = 2;  // strain
 constexpr double kLine = 0.01, kHeadline = 0.16;  // of the page: a line of text, and the tallest title
 // An edge with a rough place is the median of a slightly flattened distribution, which errs least.
-constexpr double kRoughTemperature = 1.3;
+constexpr double kRoughTemperature = 1.5;
+constexpr double kRoughMiss = 0.04;  // of the page
 // A box of a given size has only its place to vary, and an unlikely place is a misplaced box.
 constexpr double kSizedCooling = 0.5;
 
-// Keeps an edge near its rough place even on a page that is unlike any the model has seen.
+// Keeps an edge near its rough place even on a page that is unlike any the model has seen. Within the usual
+// error it leaves the edge to the model, which has weighed the rough place already.
 void tether(float* logits, int token, int edge) {
   const float spread = edge < kRight ? 12 : 15;  // tokens; a far edge errs by both position and size
-  for (int t = 0; t < kTokens; ++t)
-    logits[t] -= static_cast<float>((t - token) * (t - token)) / (2 * spread * spread);
+  for (int t = 0; t < kTokens; ++t) {
+    const float beyond = std::max(static_cast<float>(std::abs(t - token)) / spread - 1, 0.0f);
+    logits[t] -= beyond * beyond / 2;
+  }
+}
+
+// Drops the parts of free space that hold much less of a rough box than the best one does. A near edge in
+// one of those looks right, and leaves the far edges no choice but a sliver.
+void keep_parts_that_hold(const Box& near, const std::array<double, 2>& page, std::vector<Domain>& parts) {
+  const auto miss = [&](const Domain& part) {
+    double worst = 0;
+    for (int edge = 0; edge < 4; ++edge)
+      worst = std::max(worst, part.edge[edge].distance(near[edge]) / page[edge % 2]);
+    return worst;
+  };
+  const double least = miss(std::ranges::min(parts, {}, miss));
+  std::erase_if(parts, [&](const Domain& part) { return miss(part) > least + kRoughMiss; });
 }
 
 }  // namespace
@@ -154,6 +171,8 @@ void Proposer::begin(int element, Masks masks) {
   proposal_.reset();
   edge_ = 4;
   if (parts_.empty()) return;
+  if (element != kNone && request_.elements[element].near)
+    keep_parts_that_hold(*request_.elements[element].near, request_.page, parts_);
   proposal_ = Proposal{{element, draw_category(element), {}}};
   if (problem_.pinned(element))
     proposal_->placement.box = request_.elements[element].pinned_box();

@@ -15,10 +15,11 @@ using Masks = Proposer::Masks;
 
 // Strain is in nats. Up to the first an element is taken at once; past the second, the page is at a dead end.
 constexpr double kEasy = 1.5, kTolerable = 4.5;
-constexpr double kStrained = 0.4;  // a page's mean strain that makes it flawed
-constexpr int kRetries = 3;        // attempts in all, while the best page is flawed
-constexpr int kDraws = 4;          // of one element, before looking further back
-constexpr int kMoreAttempts = 7;   // than candidates, while nothing has been found
+constexpr double kStrained = 0.4;   // a page's mean strain that makes it flawed
+constexpr int kRetries = 3;         // attempts in all, while the best page is flawed
+constexpr int kBlankElements = 80;  // or, for a blank request, until this many elements are drawn
+constexpr int kDraws = 4;           // of one element, before looking further back
+constexpr int kMoreAttempts = 7;    // than candidates, while nothing has been found
 
 std::int64_t repair_budget(int elements) { return 60'000'000 + 2'000'000 * std::int64_t{elements}; }
 
@@ -66,26 +67,32 @@ void Search::choose() {
 // Adds an element or rolls back. False when the page is complete.
 bool Search::extend() {
   const int size = draft_->size();
-  const auto more = [&] { return draft_->size() < request_.max_count; };
   std::optional<Proposer::Proposal> best;
-  int wished = *chosen_;
+  const int wished = *chosen_;
   for (int draw = 0; draw < kDraws; ++draw) {
     if (draw > 0) choose();
     if (chosen_ == kStop) return false;
-    if (!masked_) return force(*chosen_), more();
+    if (!masked_) return force(*chosen_), has_room();
     const auto proposal = proposer_->finish();
     if (!proposal || (best && best->strain <= proposal->strain)) continue;
     if (draft_->push(proposal->placement)) {
-      if (proposal->strain <= kEasy) return strains_.push_back(proposal->strain), more();
+      if (proposal->strain <= kEasy) return strains_.push_back(proposal->strain), has_room();
       best = proposal;
     }
     draft_->cut_back(size);
   }
-  bool all_placed = size >= request_.min_count;
+  return settle(best, wished);
+}
+
+// When no draw was easy: takes the `best` one, stops, rolls back, or forces in the `wished` element.
+bool Search::settle(const std::optional<Proposer::Proposal>& best, int wished) {
+  bool all_placed = draft_->size() >= request_.min_count;
   for (int i = 0; i < request_.given(); ++i) all_placed &= !draft_->waiting(i);
   const auto recent = std::span(strains_).last(std::min<std::size_t>(strains_.size(), 4));
   const bool weary = std::accumulate(recent.begin(), recent.end(), 0.0) > kTolerable;
-  const auto accept = [&] { return draft_->push(best->placement), strains_.push_back(best->strain), more(); };
+  const auto accept = [&] {
+    return draft_->push(best->placement), strains_.push_back(best->strain), has_room();
+  };
   const bool tolerable = best && best->strain <= kTolerable;
   if (tolerable && !weary) return accept();
   if (all_placed) return false;  // the page is full
@@ -96,7 +103,7 @@ bool Search::extend() {
   for (int i = 0; i < request_.given() && !request_.ordered && problem_.plain(wished); ++i)
     if (draft_->waiting(i)) wished = problem_.plain(i) ? wished : i;
   force(wished);
-  return strains_.push_back(kTolerable), more();
+  return strains_.push_back(kTolerable), has_room();
 }
 
 // Goes back further each time that the search fails to get past the same point.
@@ -149,27 +156,31 @@ void Search::force(int element) {
   draft_->push(proposal ? proposal->placement : anywhere);
 }
 
+void Search::mend(Placements& page) {
+  // A fresh page often repairs more easily than more work on this one would, most of all a small page.
+  const std::int64_t allowed =
+      std::min(work_, repair_budget(request_.min_count) / (page.size() > 40 ? 3 : 8));
+  std::int64_t left = found_ > 0 ? allowed / 8 : allowed;
+  work_ -= left;
+  // Boxes that are tied together cannot shrink one at a time, so after each failure all start smaller.
+  const double scale = found_ > 0 ? 1 : std::pow(0.65, attempts_ - 1);
+  for (auto& [element, category, box] : page)
+    for (int axis : {0, 1})
+      if (!problem_.pinned(element) && scale < 1) box[axis + 2] = box[axis] + scale * box.size(axis);
+  if (repair(problem_, domains_, page, random_, left)) snap(problem_, page);
+  work_ += left;
+}
+
 // True when the search is over.
 bool Search::end_attempt() {
   const Placements proposed = std::exchange(completed_, std::nullopt).value_or(placed());
   Placements page = proposed;
   if (!masked_) return outcome = page, true;
-  ++attempts_;
+  ++attempts_, drawn_ += static_cast<int>(page.size());
   double strain = std::accumulate(strains_.begin(), strains_.end(), 0.0) / static_cast<double>(page.size());
   std::vector<int> faults = problem_.faults(page);
   if (!faults.empty()) {
-    // A fresh page often repairs more easily than more work on this one would, most of all a small page.
-    const std::int64_t allowed =
-        std::min(work_, repair_budget(request_.min_count) / (page.size() > 40 ? 3 : 8));
-    std::int64_t left = found_ > 0 ? allowed / 8 : allowed;
-    work_ -= left;
-    // Boxes that are tied together cannot shrink one at a time, so after each failure all start smaller.
-    const double scale = found_ > 0 ? 1 : std::pow(0.65, attempts_ - 1);
-    for (auto& [element, category, box] : page)
-      for (int axis : {0, 1})
-        if (!problem_.pinned(element) && scale < 1) box[axis + 2] = box[axis] + scale * box.size(axis);
-    if (repair(problem_, domains_, page, random_, left)) snap(problem_, page);
-    work_ += left;
+    mend(page);
     faults = problem_.faults(page);
     for (std::size_t i = 0; i < page.size(); ++i)
       for (int e = 0; e < 4; ++e)
@@ -177,14 +188,10 @@ bool Search::end_attempt() {
   }
   if (faults.empty()) {
     ++found_;
-    // With the count left open there is no page to imitate, only one to design.
-    Placements finished = page;
-    if (request_.min_count < request_.max_count) snap(problem_, finished);
-    justify(problem_, finished);
-    if (problem_.faults(finished).empty()) page = std::move(finished);
+    finish(problem_, page);
     Appeal appeal = judge(problem_, page);
     appeal.score -= strain, appeal.flawed |= strain > kStrained;
-    if (appeal.score > best_.score) {
+    if (std::pair(!appeal.flawed, appeal.score) > std::pair(!best_.flawed, best_.score)) {
       put_in_reading_order(request_, page);
       best_ = appeal, outcome = std::move(page);
     }
@@ -192,10 +199,10 @@ bool Search::end_attempt() {
     std::erase(faults, kNone);
     if (failure->elements.empty() || faults.size() < failure->elements.size()) failure->elements = faults;
   }
-  if (found_ > 0)
-    return attempts_ >=
-           std::max(request_.candidates, best_.flawed && request_.min_count <= 64 ? kRetries : 1);
-  return work_ <= 0 || attempts_ >= request_.candidates + kMoreAttempts;
+  if (found_ == 0) return work_ <= 0 || attempts_ >= request_.candidates + kMoreAttempts;
+  const bool affordable =
+      request_.min_count <= 64 && (attempts_ < kRetries || (request_.blank() && drawn_ < kBlankElements));
+  return attempts_ >= request_.candidates && !(best_.flawed && affordable);
 }
 
 }  // namespace odl

@@ -31,9 +31,12 @@ class Search {
  private:
   void begin_attempt();
   bool extend();
+  bool settle(const std::optional<Proposer::Proposal>& best, int wished);
+  bool has_room() const { return draft_->size() < request_.max_count; }
   bool roll_back();
   std::optional<Placements> subdivided() const;
   void force(int element);
+  void mend(Placements& page);
   bool end_attempt();
 
   const Request& request_;
@@ -51,7 +54,7 @@ class Search {
   int spare_steps_ = 0, deepest_ = 0, retreat_ = 0;
 
   // All attempts.
-  int attempts_ = 0, found_ = 0;
+  int attempts_ = 0, found_ = 0, drawn_ = 0;
   std::int64_t work_ = 0;
   Appeal best_{-kInfinity, true};
 };
