@@ -8,7 +8,7 @@ namespace {
 // Shares of the page.
 constexpr double kSameWidth = 0.012, kLevel = 0.002, kParagraphGap = 0.03;
 constexpr double kMostSpread = 0.03, kLeastGap = 0.002;
-constexpr int kMostTrades = 4;
+constexpr int kMostTrades = 4, kMostRounds = 4;
 
 // Two stacks that stand side by side: page[first, middle) and page[middle, last).
 class Columns {
@@ -39,14 +39,15 @@ class Columns {
   }
 
   // Spreads a small difference over the gaps of the shorter column, the wide ones most, as typesetters do.
-  void spread() {
+  bool spread() {
     const double slack = std::abs(excess()), page = problem_.request.page[1];
     const auto [first, last] = excess() < 0 ? std::pair(first_, middle_) : std::pair(middle_, last_);
     double gaps = 0;
     for (int i = first + 1; i < last; ++i) gaps += gap_over(i) + kLeastGap * page;
-    if (slack > std::min(kMostSpread * page, 2 * gaps)) return;
+    if (slack < kSlack || slack > std::min(kMostSpread * page, 2 * gaps)) return false;
     for (int i = first + 1; i < last; ++i)
       shift_under(i - 1, slack * (gap_over(i) + kLeastGap * page) / gaps);
+    return true;
   }
 
   int middle() const { return middle_; }
@@ -59,9 +60,10 @@ class Columns {
     return page_[i].category == page_[j].category &&
            std::abs(page_[i].box.size(0) - page_[j].box.size(0)) <= kSameWidth * problem_.request.page[0];
   }
-  // Such a box is no caption and has no heading, so it leaves nothing stranded.
+  // Prose that goes on from other prose is no caption and has none, so it leaves nothing stranded.
   bool follows_its_like(int i) const {
-    return alike(i - 1, i) && gap_over(i) <= kParagraphGap * problem_.request.page[1];
+    return problem_.request.roles.at(page_[i].category) == Role::kProse && alike(i - 1, i) &&
+           gap_over(i) <= kParagraphGap * problem_.request.page[1];
   }
 
   void shift_under(int i, double distance) {
@@ -91,36 +93,53 @@ class Columns {
   int first_, middle_, last_;
 };
 
+// Whether the request lets a box of a given height go anywhere.
+bool loose(const Problem& problem, const Placement& self) {
+  const Request& request = problem.request;
+  if (self.element == kNone || request.roles.at(self.category) == Role::kFurniture) return false;
+  const Element& element = request.elements[self.element];
+  return element.size[1].point() && !element.near && !element.background &&
+         !std::ranges::any_of(element.position, &Interval::bounded) && problem.links_of(self.element).empty();
+}
+
+// Levels each pair of columns in turn. False if nothing changed.
+bool level_pairs(const Problem& problem, Placements& page) {
+  const int count = static_cast<int>(page.size());
+  const auto free = [&](int i) { return loose(problem, page[i]); };
+  const auto stacked = [&](int i) { return page[i].box[kTop] >= page[i - 1].box[kBottom] - kSlack; };
+  bool changed = false;
+  for (int middle = 1; middle < count; ++middle) {
+    if (stacked(middle) || !free(middle - 1) || !free(middle)) continue;
+    // The gutter is left of the second column's first box, and neither column may cross it.
+    const double gutter = page[middle].box[kLeft] + kSlack;
+    const double inner = page[middle - 1].box[kRight] - kSameWidth * problem.request.page[0];
+    if (page[middle - 1].box[kRight] > gutter) continue;
+    int first = middle - 1, last = middle + 1;
+    while (first > 0 && free(first - 1) && stacked(first) && page[first - 1].box[kRight] <= gutter) --first;
+    while (last < count && free(last) && stacked(last) && page[last].box[kLeft] >= inner) ++last;
+    Placements traded = page;
+    Columns columns(problem, traded, first, middle, last);
+    int trades = 0;
+    while (trades < kMostTrades && columns.trade()) ++trades;
+    if ((columns.spread() || trades > 0) && problem.faults(traded).empty())
+      page = std::move(traded), middle = columns.middle(), changed = true;
+  }
+  return changed;
+}
+
 }  // namespace
 
 void balance_columns(const Problem& problem, Placements& page) {
   const Request& request = problem.request;
-  const int count = static_cast<int>(page.size());
-  const auto loose = [&](int i) {
-    if (page[i].element == kNone || request.roles.at(page[i].category) == Role::kFurniture) return false;
-    const Element& element = request.elements[page[i].element];
-    return element.size[1].point() && !element.near && !element.background &&
-           !std::ranges::any_of(element.position, &Interval::bounded) &&
-           problem.links_of(page[i].element).empty();
-  };
-  const auto stacked = [&](int i) { return page[i].box[kTop] >= page[i - 1].box[kBottom] - kSlack; };
-  for (int middle = 1; middle < count && !request.ordered; ++middle) {
-    if (stacked(middle) || !loose(middle - 1) || !loose(middle)) continue;
-    // The gutter is left of the second column's first box, and neither column may cross it.
-    const double gutter = page[middle].box[kLeft], slop = kSameWidth * request.page[0];
-    if (page[middle - 1].box[kRight] > gutter + kSlack) continue;
-    int first = middle - 1, last = middle + 1;
-    while (first > 0 && loose(first - 1) && stacked(first) && page[first - 1].box[kRight] <= gutter + kSlack)
-      --first;
-    while (last < count && loose(last) && stacked(last) &&
-           page[last].box[kLeft] >= page[middle - 1].box[kRight] - slop)
-      ++last;
-    Placements traded = page;
-    Columns columns(problem, traded, first, middle, last);
-    for (int trades = 0; trades < kMostTrades && columns.trade();) ++trades;
-    columns.spread();
-    if (problem.faults(traded).empty()) page = std::move(traded), middle = columns.middle();
-  }
+  // Where boxes may overlap, the checker would not stop a column from growing over one.
+  if (request.ordered || request.overlap || !level_pairs(problem, page)) return;
+  for (int round = 1; round < kMostRounds && level_pairs(problem, page);) ++round;
+  // Elements that are alike appear in the order they were given.
+  for (auto a = page.begin(); a != page.end(); ++a)
+    for (auto b = a + 1; b != page.end() && loose(problem, *a); ++b)
+      if (b->element < a->element && loose(problem, *b) &&
+          request.elements[a->element] == request.elements[b->element])
+        std::swap(a->element, b->element);
 }
 
 }  // namespace odl

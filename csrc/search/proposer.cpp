@@ -11,7 +11,7 @@ constexpr float kOutOfTurn =
     3.0f;                         // logit taken from an element while one that lies over or left of it waits
 constexpr double kBackwards = 2;  // strain
 constexpr double kLine = 0.01, kHeadline = 0.16;  // of the page: a line of text, and the tallest title
-// An edge with a rough place is the median of a slightly flattened distribution, which errs least.
+// The model is too sure of edges on a page that is new to it.
 constexpr double kRoughTemperature = 1.5;
 constexpr double kRoughMiss = 0.04;  // of the page
 // A box of a given size has only its place to vary, and an unlikely place is a misplaced box.
@@ -151,7 +151,8 @@ double Proposer::draw_edge(Proposal& proposal, int edge) {
     const bool sized = next.element != kNone && request_.elements[next.element].size[axis].point();
     distribution_.soften(rough ? kRoughTemperature : request_.temperature * (sized ? kSizedCooling : 1));
     const double reach = std::max(kReach * page + request_.gap, grid.pitch / 2);
-    const auto [token, mass] = mask_.choose(distribution_, page, reach, rough ? 0.5 : random_.uniform());
+    const auto [token, mass] = rough ? mask_.estimate(distribution_, page, reach)
+                                     : mask_.choose(distribution_, page, reach, random_.uniform());
     // A short heading widens to its column; that is no strain.
     if (edge != kRight || grid.pitch == 0) proposal.strain -= std::log(std::max(mass, 1e-9));
     wanted = snapped(token, edge);

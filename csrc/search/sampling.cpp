@@ -55,4 +55,15 @@ Mask::Choice Mask::choose(const Distribution& tokens, double page, double reach,
   return {tokens.find(run->first, run->last, share), total};
 }
 
+Mask::Choice Mask::estimate(const Distribution& tokens, double page, double reach) {
+  constexpr double kPeak = 0.25;
+  constexpr int kDeciles = 9;  // the mean leaves out the far tails
+  const Choice median = choose(tokens, page, reach, 0.5);
+  if (tokens.mass(std::max(median.token - 1, 0), std::min(median.token + 1, kBins)) >= kPeak * median.mass)
+    return median;
+  int sum = kDeciles / 2;
+  for (int decile = 1; decile <= kDeciles; ++decile) sum += choose(tokens, page, reach, decile / 10.0).token;
+  return {sum / kDeciles, median.mass};
+}
+
 }  // namespace odl

@@ -49,6 +49,9 @@ class Mask {
   // The token at `quantile` among those within `reach` of a legal value. A token that just misses stands
   // for the nearest legal value: dropping it would leave only the distribution's far tails.
   Choice choose(const Distribution& tokens, double page, double reach, double quantile);
+  // Of the same tokens, the one that errs least: the median if that is a peak, such as an edge to line up
+  // with, and otherwise the mean.
+  Choice estimate(const Distribution& tokens, double page, double reach);
 
  private:
   struct Run {
