@@ -14,6 +14,7 @@ SPEC_BLOCKS: int
 STEP_FIXED: int
 STEP_BLOCKS: int
 CUE_SIZE: int
+FIT_SIZE: int
 LANDMARKS: int
 LANDMARK_RADIUS: int
 ECHO_KINDS: int
@@ -34,6 +35,11 @@ class Relation(enum.Enum):
     same_bottom = 7
     same_width = 8
     same_height = 9
+
+class Likeness(enum.Enum):
+    true = 0
+    altered = 1
+    snapped = 2
 
 class Request:
     doc_type: int
@@ -60,9 +66,9 @@ class Request:
         seed: int = 0,
         temperature: float = 1.0,
         candidates: int = 1,
-        rough: bool = False,
         roles: bytes = b"",  # csrc/constraints/request.h's Role of each category
         usual_fill: float = 0.0,
+        likeness: Likeness = ...,
     ) -> None: ...
     def element_tokens(self) -> list[tuple[int, list[int], list[int] | None, bool]]:
         """Per element: category, exact x, y, width and height as tokens (or -1), rough box, background."""

@@ -155,7 +155,6 @@ class Compiler:
             constraints.seed,
             temperature if constraints.temperature is None else constraints.temperature,
             constraints.candidates,
-            False,
             self._roles,
             usual.fill,
         )

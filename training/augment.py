@@ -23,6 +23,21 @@ def reflowed(sheet: Sheet, rng: Rng) -> Sheet:
     return replace(sheet, boxes=boxes)
 
 
+def shuffled(sheet: Sheet, rng: Rng) -> Sheet:
+    """Some blocks trade places with the next in their column, where that is of their kind."""
+    boxes = sheet.boxes.copy()
+    for i in np.flatnonzero(rng.random(len(sheet) - 1) < 0.5).tolist():
+        upper, lower = boxes[i].tolist(), boxes[i + 1].tolist()
+        gap, stacked = lower[1] - upper[3], abs(upper[0] - lower[0]) + abs(upper[2] - lower[2]) < 0.01
+        if stacked and 0 <= gap < 0.04 and sheet.categories[i] == sheet.categories[i + 1]:
+            cut = upper[1] + lower[3] - lower[1]
+            boxes[i], boxes[i + 1] = (
+                (lower[0], upper[1], lower[2], cut),
+                (upper[0], cut + gap, upper[2], lower[3]),
+            )
+    return replace(sheet, boxes=boxes)
+
+
 def reframed(sheet: Sheet, frame: Floats) -> Sheet:
     """The content stretched to fill `frame`."""
     extent = sheet.extent
@@ -88,12 +103,14 @@ def recast(sheet: Sheet, vocabulary: Sequence[str], rng: Rng) -> Sheet:
 
 def varied(sheet: Sheet, strength: float, rng: Rng) -> Sheet:
     """Geometry changed, and the elements left alone. `strength` runs from 0 to 1."""
-    flow, flip, shift, shape, odd_shape = rng.random(5)
-    if flow < 0.1 + 0.8 * strength:
+    swap, flow, flip, shift, shape, odd_shape = rng.random(6)
+    if swap < 0.7 * strength:
+        sheet = shuffled(sheet, rng)
+    if flow < 0.75 * strength:
         sheet = reflowed(sheet, rng)
     if flip < 0.35 * strength and sheet.doc_type == "newspaper":
         sheet = mirrored(sheet)
-    if shift < 0.05 + 0.25 * strength:
+    if shift < 0.3 * strength:
         frame = np.clip(sheet.extent + rng.normal(0, 0.015, 4), 0.005, 0.995)
         sheet = reframed(sheet, frame) if (frame[2:] - frame[:2] > 0.2).all() else sheet
     if shape < 0.12 + 0.2 * strength:
@@ -101,9 +118,22 @@ def varied(sheet: Sheet, strength: float, rng: Rng) -> Sheet:
     return sheet
 
 
+def altered(sheet: Sheet, rng: Rng) -> Sheet:
+    """A page of a template that nobody has used, from which only what all templates share can be learnt."""
+    extent = sheet.extent
+    zoom, shift = rng.lognormal(-0.01, 0.05, 2), rng.normal(0, 0.015, 2)
+    if rng.random() < 0.6:
+        shift[0] = 0  # what was centred stays so
+    frame = np.clip((extent.reshape(2, 2) - 0.5) * zoom + 0.5 + shift, 0, 1).ravel()
+    sheet = varied(sheet, 0.7, rng)
+    return reframed(sheet, frame) if (frame[2:] - frame[:2] > 0.02).all() and rng.random() < 0.7 else sheet
+
+
 def recounted(sheet: Sheet, vocabulary: Sequence[str], strength: float, rng: Rng) -> Sheet:
     """Elements changed, as in requests that ask for fewer, more or other ones than real pages have."""
-    bare, fewer, more, crowd, swap = rng.random(5) / (0.35 + strength)
+    # Only a merged or split page can be taken for a real one that has the same elements.
+    bare, crowd, swap = rng.random(3) / (0.35 + strength)
+    fewer, more = rng.random(2) / (0.05 + 1.3 * strength)
     if bare < 0.2 and (body := [i for i, f in enumerate(sheet.of_family("furniture")) if not f]):
         sheet = sheet.keeping(body)
     if fewer < 0.2:

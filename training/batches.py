@@ -7,6 +7,7 @@ import numpy as np
 import torch
 
 from odl_sdk import _core
+from odl_sdk._core import Likeness
 from odl_sdk.model_folder import ModelConfig
 from odl_sdk.training import augment
 from odl_sdk.training.checkpoint import nearest_category
@@ -24,13 +25,19 @@ class Source:
     draw: Callable[[Rng], Sheet]
     share: float
     augment: float = 0.0
-    rough: bool = False
+    altered: float = 0.0  # the share of its pages that are changed much more, and marked as such
+    task: str | None = None  # the only one that its pages answer
+    snapped: bool = False  # its boxes lie on a coarse grid
     framed: bool = False  # its pages answer only requests that give a margin
 
     @classmethod
-    def of(cls, sheets: Sequence[Sheet], share: float, rough: bool = False) -> "Source":
+    def of(
+        cls, sheets: Sequence[Sheet], share: float, altered: float = 0.0, snapped: bool = False
+    ) -> "Source":
         scarcity = min(1.0, (300 / len(sheets)) ** 0.8)
-        return cls(lambda rng: sheets[int(rng.integers(len(sheets)))], share, scarcity, rough)
+        return cls(
+            lambda rng: sheets[int(rng.integers(len(sheets)))], share, scarcity, altered, snapped=snapped
+        )
 
 
 def in_vocabulary(sheet: Sheet, config: ModelConfig) -> Sheet:
@@ -83,15 +90,15 @@ def training_batch(sources: Sequence[Source], config: ModelConfig, positions: in
     tasks, task_shares = list(TASKS), np.cumsum(list(TASKS.values()))
     while positions > 0:
         source = sources[shares.searchsorted(rng.random() * shares[-1])]
-        task = tasks[task_shares.searchsorted(rng.random() * task_shares[-1])]
+        task = source.task or tasks[task_shares.searchsorted(rng.random() * task_shares[-1])]
         sheet, overlap = in_vocabulary(source.draw(rng), config), bool(rng.random() < 0.05)
-        sheet = augment.varied(sheet if overlap else sheet.trimmed(), source.augment, rng)
+        sheet, altered = sheet if overlap else sheet.trimmed(), rng.random() < source.altered
+        sheet = augment.altered(sheet, rng) if altered else augment.varied(sheet, source.augment, rng)
+        likeness = Likeness.snapped if source.snapped else Likeness.altered if altered else Likeness.true
         # Left to decide what a page holds, the model should follow the real pages.
         if task in ("c_to_sp", "mixed") or rng.random() < 0.3:
-            sheet = augment.recounted(sheet, config.categories, source.augment, rng)
-        positions -= add_example(
-            examples, config, sheet, task, rng, source.framed, overlap=overlap, rough=source.rough
-        )
+            sheet = augment.recounted(sheet, config.categories, 0.6 if altered else source.augment, rng)
+        positions -= add_example(examples, config, sheet, task, rng, source.framed, overlap, likeness)
     return to_batch(examples)
 
 

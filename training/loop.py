@@ -30,6 +30,7 @@ class Schedule:
     check_every: int = 250
     patience: int | None = None  # checks without a better score before stopping; None keeps the last weights
     seed: int = 0
+    blend: int | None = None  # a check whose weights are averaged with the kept ones, which memorise more
 
     def rate(self, step: int) -> float:
         """A short warm-up, a plateau, and a linear fall over the last half."""
@@ -57,7 +58,7 @@ def mixed_precision(device: torch.device) -> torch.autocast:
     return torch.autocast(device.type, torch.bfloat16, enabled=_has_bfloat16(device))
 
 
-def _on(batch: Tables, device: torch.device) -> Tables:
+def moved_to(batch: Tables, device: torch.device) -> Tables:
     return {name: tensor.to(device) for name, tensor in batch.items()}
 
 
@@ -65,7 +66,7 @@ def _on(batch: Tables, device: torch.device) -> Tables:
 def nats_per_element(network: Network, batches: Sequence[Tables]) -> float:
     """The negative log-likelihood of the boxes alone, which compares across vocabularies."""
     device = next(network.parameters()).device
-    total = sum(network(_on(batch, device))[2:].sum().item() for batch in batches)
+    total = sum(network(moved_to(batch, device))[2:].sum().item() for batch in batches)
     return float(total / sum(len(batch["picks"]) - len(batch["lengths"]) for batch in batches))
 
 
@@ -116,10 +117,15 @@ def fit(
     schedule: Schedule,
     state_file: Path,
     on_check: Callable[[Network], None] = lambda average: None,
+    *,
+    late_sources: Sequence[Source] = (),
+    extra_loss: Callable[[Network, int, np.random.Generator], torch.Tensor] | None = None,
 ) -> Network:
     """Trains `network` and returns its averaged weights. An existing `state_file` is resumed from.
 
     After each check, the first process calls `on_check` with the averaged weights so far.
+    `late_sources` take over for the last half, while the learning rate falls.
+    `extra_loss` is given each step's number and random numbers, and is added to the likelihood's loss.
     """
     device, rank, processes = join_processes()
     network.to(device).train()
@@ -141,9 +147,14 @@ def fit(
             break
         rng = np.random.default_rng([schedule.seed, step, rank])
         torch.manual_seed(rng.integers(2**62))
-        batch = _on(training_batch(sources, network.config, schedule.positions // processes, rng), device)
+        drawn_from = late_sources if late_sources and 2 * step >= schedule.steps else sources
+        batch = moved_to(
+            training_batch(drawn_from, network.config, schedule.positions // processes, rng), device
+        )
         with mixed_precision(device):
             loss = network(batch).sum() / len(batch["picks"])
+            if extra_loss:
+                loss = loss + extra_loss(network, step, rng)
         loss.backward()
         if processes > 1:
             _share_gradients(parameters, processes)
@@ -170,6 +181,8 @@ def fit(
                 progress.update(
                     best=score, best_step=step + 1, stale=0, weights=copy.deepcopy(average.state_dict())
                 )
+            if step + 1 == schedule.blend:
+                progress["blend"] = copy.deepcopy(average.state_dict())
             if rank == 0:
                 report = ", ".join(f"{name} {nats:.2f}" for name, nats in scores[0].items())
                 bar.write(f"step {step + 1}: held-out nats per element: {report}", sys.stderr)
@@ -179,5 +192,6 @@ def fit(
                     )
                 on_check(average)
     bar.close()
-    average.load_state_dict(progress["weights"])
+    kept, earlier = progress["weights"], progress.get("blend", progress["weights"])
+    average.load_state_dict({name: (kept[name].cpu() + earlier[name].cpu()) / 2 for name in kept})
     return average.cpu()

@@ -76,7 +76,7 @@ class EdgeHead(nn.Module):
         offsets = torch.arange(-_core.ECHO_RADIUS, _core.ECHO_RADIUS + 1, device=device)
         sources = row * SECTIONS[3] + kind * (_core.ECHO_RADIUS + 1) + offsets.abs()
         targets = row * span + radius + token + offsets
-        line = line.view(-1).index_add(0, targets.flatten(), bonuses.flatten().gather(0, sources.flatten()))
+        line = line.view(-1).index_add_(0, targets.flatten(), bonuses.flatten().gather(0, sources.flatten()))
         return torch.add(by_token, line.view(count, span)[:, radius : radius + _core.TOKENS])
 
 
@@ -92,7 +92,7 @@ class Network(nn.Module):
         )
         self.backbone = make_backbone(config.shape)
         self.backbone.embed_tokens.requires_grad_(False)  # positions arrive as embeddings
-        self.query = nn.Linear(width, RANK)
+        self.query = nn.Linear(width, RANK + _core.FIT_SIZE)
         self.key = nn.Linear(width, RANK)
         self.category_out = nn.Linear(width, categories)
         self.category_in = nn.Embedding(categories, width)
@@ -116,27 +116,30 @@ class Network(nn.Module):
         return torch.cat(outputs)[batch["step_places"]].float()
 
     def forward(self, batch: Tables) -> Tensor:
-        """The summed negative log-likelihood of the choices, the categories and each of the four edges."""
+        """Negative log-likelihoods: a row for the choice, the category and each edge, and a column a step."""
         specs = self.spec_out(F.silu(self.spec_in(batch["specs"])))
         hidden = self.dropout(self.read(specs, batch))
         pick, category, chosen = batch["picks"].T
 
         step, option, sharing = batch["options"].T
-        scores = (self.query(hidden) @ self.key(specs).T)[step, option].float() / RANK**0.5 + sharing.log()
+        query, taste = self.query(hidden).split([RANK, _core.FIT_SIZE], 1)
+        scores = (query @ self.key(specs).T)[step, option].float() + (taste[step] * batch["fits"]).sum(1)
+        scores = scores / RANK**0.5 + sharing.log()
         peaks = scores.new_zeros(len(pick)).scatter_reduce(
             0, step, scores.detach(), "amax", include_self=False
         )
         scores = scores - peaks[step]
         totals = scores.new_zeros(len(pick)).index_add(0, step, scores.exp())
-        losses = [totals.log().sum() - scores[option == pick[step]].sum()]
+        losses = [totals.log() - scores[option == pick[step]]]
 
         context = hidden + specs[pick]
         logits = self.category_out(context).float().masked_fill(batch["allowed"] == 0, -1e4)
-        losses.append(F.cross_entropy(logits, torch.where(chosen > 0, category, -100), reduction="sum"))
+        losses.append(F.cross_entropy(logits, torch.where(chosen > 0, category, -100), reduction="none"))
 
         context = context + self.category_in(category.clamp(min=0))
         for edge, head in enumerate(self.edges):
             rows = batch[f"rows{edge}"]
             logits = head(context[rows[:, 0]], batch[f"cues{edge}"], rows, batch[f"echoes{edge}"])
-            losses.append(F.cross_entropy(logits, rows[:, 1], reduction="sum"))
+            nats = F.cross_entropy(logits, rows[:, 1], reduction="none")
+            losses.append(nats.new_zeros(len(pick)).index_add(0, rows[:, 0], nats))
         return torch.stack(losses)

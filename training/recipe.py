@@ -1,56 +1,85 @@
 """The recipe of the shipped model: `python -m odl_sdk.training.recipe CORPUS MODEL`.
 
-CORPUS holds `train` and `val` folders of pages. Run it again after an interruption and it resumes.
+CORPUS holds `train` and `val` folders of pages. It needs the `train` and `evaluate` extras.
+Run it again after an interruption and it resumes.
 """
 
 import argparse
+import dataclasses
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import torch
 from msgspec.structs import replace
 
 from odl_sdk.categories import FAMILIES, PARENTS
+from odl_sdk.geometry import trimmed
 from odl_sdk.model_folder import DocType, ModelConfig
 from odl_sdk.pages import Page, read_pages
 from odl_sdk.training.batches import Source, validation_batches
 from odl_sdk.training.checkpoint import regrown, save_network
 from odl_sdk.training.loop import Schedule, fit, join_processes
 from odl_sdk.training.network import Network
+from odl_sdk.training.polish import Drill, Polish
 from odl_sdk.training.rule_made import compose
 from odl_sdk.training.sheet import Sheet
 from odl_sdk.training.vocabulary import by_type, usual_for
 
-COARSE_STEPS, FINE_STEPS = 1000, 9500
+COARSE_STEPS, FINE_STEPS = 600, 15000
+BLEND_STEP = 9500  # about where the validation likelihood of slides and textbooks peaks
+COARSE, FINE, LATE = range(3)  # the mixes of pages; the last is for the fine stage's second half and after
+SNAPPED = "publaynet_train128"
 
-# Each source's share of the pages drawn in the coarse and in the fine stage.
+# For each mix: the share of real pages that are altered, and each source's share of the pages drawn.
+ALTERED = (0.55, 0.55, 0.3)
 SHARES = {
-    "publaynet_train128": (12, 0),  # snapped to a coarse grid
-    "ecpo_jingbao": (1, 0),  # vertical script
-    "publaynet_val": (12, 23),
-    "doclaynet_test": (12, 12),
-    "dpbench": (0.5, 0.4),
-    "fitvid": (6, 9),
-    "open_slides": (9, 12),
-    "hilex": (3, 4),
-    "open_exams": (8, 9),
-    "open_textbooks": (11, 14),
-    "pdfmag_free_software_magazine": (2.5, 3),
-    "pdfmag_piratske_listy": (1, 0.9),
-    "reichsanzeiger": (1.5, 1.2),
-    "europeana_bnf": (0.3, 0.15),
-    "kb_workshop": (0.1, 0.05),
+    SNAPPED: (12, 9, 5),
+    "ecpo_jingbao": (1, 0, 0),  # vertical script
+    "publaynet_val": (12, 24, 25),
+    "doclaynet_test": (12, 10, 9),
+    "dpbench": (0.5, 0.4, 0.3),
+    "fitvid": (6, 7, 7),
+    "open_slides": (9, 14, 12),
+    "hilex": (3, 3, 3),
+    "open_exams": (8, 8, 8),
+    "open_textbooks": (11, 12, 10),
+    "pdfmag_free_software_magazine": (2.5, 2, 1.7),
+    "pdfmag_piratske_listy": (1, 0.7, 0.6),
+    "reichsanzeiger": (1.5, 1.3, 1),
+    "europeana_bnf": (0.3, 0.15, 0.15),
+    "kb_workshop": (0.1, 0.05, 0.05),
 }
-RULE_MADE_SHARES = {"newspaper": (5, 2.2), "magazine": (5, 2.5)}
+# More of the tasks that the model finds hardest, in the late mix.
+LATE_TASK_SHARES = {
+    ("open_slides", "refinement"): 12,
+    ("fitvid", "refinement"): 3,
+    ("publaynet_val", "cs_to_p"): 4,
+}
+RULE_MADE_SHARES = {"newspaper": (5, 2, 2), "magazine": (5, 2.2, 2.2)}
 # These show only what a request with a margin asks for: a tidy page that reaches it.
 FRAMED_SHARES = {
-    "slide": (0, 3),
-    "report": (0, 1),
-    "textbook": (0, 0.5),
-    "exam": (0, 0.3),
-    "manual": (0, 0.3),
+    "slide": (0, 3, 4),
+    "report": (0, 1, 1),
+    "textbook": (0, 0.5, 0.5),
+    "exam": (0, 0.3, 0.3),
+    "manual": (0, 0.3, 0.3),
+}
+# Each round of polish, and its drills: sources, task, share of the steps, and the weights of realism and
+# typicality. Magazines and newspapers are too few to train a critic on. Drills disturb one another, so a
+# gentler round with only one comes last.
+POLISH = {
+    Schedule(1500, learning_rate=1.5e-4, seed=2): [
+        (["publaynet_val"], "categories", 40, 16, 50),
+        (["publaynet_val"], "sizes", 32, 4, 400),
+        (["open_exams", "hilex"], "categories", 8, 16, 30),
+        (["open_slides", "fitvid"], "categories", 8, 16, 30),
+        (["open_textbooks"], "categories", 6, 16, 30),
+        (["doclaynet_test"], "categories", 6, 16, 30),
+    ],
+    Schedule(500, learning_rate=1e-4, positions=768, seed=3): [(["publaynet_val"], "categories", 1, 16, 80)],
 }
 # The pages that say what is usual for a type, where the rest are old or oddly labelled.
 EXEMPLARS = {"newspaper": "pdfmag_piratske_listy", "slide": "open_slides"}
@@ -62,6 +91,7 @@ TUNED: dict[str, dict[str, float]] = {
 
 
 def fine_config(pages: Sequence[Page]) -> ModelConfig:
+    pages = [page for page in pages if SHARES[page.source][FINE] and page.source != SNAPPED]
     doc_types = {
         name: usual_for([page for page in group if page.source == EXEMPLARS.get(name)] or group)
         for name, group in by_type(pages).items()
@@ -78,17 +108,32 @@ def coarse_config(fine: ModelConfig) -> ModelConfig:
     return replace(fine, doc_types=doc_types, categories=list(FAMILIES))
 
 
-def stage_sources(pages: Sequence[Page], stage: int) -> list[Source]:
+def mixed_sources(pages: Sequence[Page], mix: int) -> list[Source]:
     sheets = defaultdict(list)
     for page in pages:
-        if SHARES[page.source][stage] and (sheet := Sheet.of(page)):
+        if SHARES[page.source][mix] and (sheet := Sheet.of(page)):
             sheets[page.source].append(sheet)
-    real = [
-        Source.of(group, SHARES[name][stage], name == "publaynet_train128") for name, group in sheets.items()
-    ]
-    return real + [
-        Source(partial(compose, name), share[stage], 0.2, framed=name in FRAMED_SHARES)
+    real = {
+        name: Source.of(group, SHARES[name][mix], ALTERED[mix], name == SNAPPED)
+        for name, group in sheets.items()
+    }
+    rule_made = [
+        Source(partial(compose, name), share[mix], 0.2, framed=name in FRAMED_SHARES)
         for name, share in (RULE_MADE_SHARES | FRAMED_SHARES).items()
+    ]
+    hard = [
+        dataclasses.replace(real[name], task=task, share=share)
+        for (name, task), share in LATE_TASK_SHARES.items()
+        if mix == LATE
+    ]
+    return [*real.values(), *rule_made, *hard]
+
+
+def drills(pages: Sequence[Page], schedule: Schedule) -> list[Drill]:
+    tidy = [page for page in map(trimmed, pages) if page.elements]
+    return [
+        Drill([page for page in tidy if page.source in sources], task, share, realism, typicality)
+        for sources, task, share, realism, typicality in POLISH[schedule]
     ]
 
 
@@ -102,16 +147,22 @@ def main() -> None:
         name: [Sheet.of(page) for page in group[:: 1 + len(group) // 100]]
         for name, group in by_type(read_pages(args.corpus / "val")).items()
     }
-    fine = fine_config([page for page in pages if SHARES[page.source][1]])
-    torch.manual_seed(0)
-    network = Network(coarse_config(fine))
-    for stage, steps in enumerate([COARSE_STEPS, FINE_STEPS]):
-        network = regrown(network, fine) if stage else network
+    fine = fine_config(pages)
+
+    def stage(number: int, network: Network, mix: int, schedule: Schedule, **more: Any) -> Network:
         validation = {name: validation_batches(sheets, network.config) for name, sheets in held_out.items()}
-        schedule = Schedule(steps, seed=stage)
-        network = fit(
-            network, stage_sources(pages, stage), validation, schedule, args.model / f"stage{stage}.state"
-        )
+        state_file = args.model / f"stage{number}.state"
+        return fit(network, mixed_sources(pages, mix), validation, schedule, state_file, **more)
+
+    torch.manual_seed(0)
+    network = stage(0, Network(coarse_config(fine)), COARSE, Schedule(COARSE_STEPS))
+    late = mixed_sources(pages, LATE)
+    network = stage(
+        1, regrown(network, fine), FINE, Schedule(FINE_STEPS, seed=1, blend=BLEND_STEP), late_sources=late
+    )
+    for number, schedule in enumerate(POLISH, 2):
+        polish = Polish(network, drills(pages, schedule), schedule)
+        network = stage(number, network, LATE, schedule, extra_loss=polish)
     if join_processes()[1] == 0:
         save_network(network, args.model)
 

@@ -11,12 +11,12 @@ from odl_sdk.training.augment import reframed
 from odl_sdk.training.sheet import Floats, Rng, Sheet
 
 TASKS = {
-    "u_cond": 0.17,
-    "c_to_sp": 0.36,
-    "cs_to_p": 0.12,
-    "completion": 0.08,
-    "refinement": 0.12,
-    "mixed": 0.15,
+    "u_cond": 0.15,
+    "c_to_sp": 0.32,
+    "cs_to_p": 0.15,
+    "completion": 0.06,
+    "refinement": 0.18,
+    "mixed": 0.14,
 }
 
 # Columns of an element's row, as csrc/python/request.cpp reads them.
@@ -92,7 +92,7 @@ def add_example(
     rng: Rng,
     framed: bool = False,
     overlap: bool = False,
-    rough: bool = False,
+    likeness: _core.Likeness = _core.Likeness.true,
 ) -> int:
     """Adds `sheet` as an answer to a random request of `task`, and returns about how many positions it took.
 
@@ -146,7 +146,7 @@ def add_example(
         links=_links(boxes[listed], rng) if extra[4] and len(listed) > 1 else [],
         ordered=ordered,
         overlap=overlap,
-        rough=rough,
+        likeness=likeness,
         **page,
     )
     examples.add(request, element_of.tolist(), categories, boxes)

@@ -28,6 +28,10 @@ enum class Relation {
 // What a category is for, as far as finishing a page needs to know.
 enum class Role { kProse, kFigure, kLine, kFurniture };
 
+// How far a training page is what a real one looks like. The network is told, so it can learn from every
+// page and still imitate only the true ones.
+enum class Likeness { kTrue, kAltered, kSnapped };
+
 struct Link {
   int subject;
   Relation relation;
@@ -74,7 +78,7 @@ struct Request {
   double gutter = 0;
   std::vector<Link> links;
   bool ordered = false, overlap = false;
-  bool rough = false;  // marks training pages whose geometry is not to be imitated exactly
+  Likeness likeness = Likeness::kTrue;
 
   std::uint64_t seed = 0;
   double temperature = 1;

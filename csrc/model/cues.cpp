@@ -1,6 +1,5 @@
 // The half of Features that describes one edge: where it starts from, and what it might line up with.
 #include "model/features.h"
-#include "model/row_writer.h"
 
 namespace odl {
 namespace {
@@ -48,26 +47,74 @@ int Features::limit(const TokenBox& box, int edge) const {
   return nearest;
 }
 
-// The mean of the rough edges around this one: a column's edges err independently.
-int Features::near_consensus(const TokenBox& near, int edge) const {
-  if (near[edge] == kNone) return kNone;
-  int centre = near[edge];
-  for (int round = 0; round < 2; ++round) {
-    int sum = 0, count = 0;
-    for (const TokenBox& other : nears_)
-      if (other[edge] != kNone && std::abs(other[edge] - centre) <= 35) sum += other[edge], ++count;
-    if (count > 0) centre = (sum + count / 2) / count;
+// The last three need a size or a rough box, so most edges do without them.
+std::array<int, kLandmarks> Features::landmarks(const TokenBox& box, int element, int edge, int size) const {
+  const int axis = edge % 2;
+  const RoughPage::Entry& rough = rough_[element];
+  const auto plus = [](int token, int length) {
+    return token == kNone || length == kNone ? kNone : token + length;
+  };
+  const auto minus = [](int token, int length) {
+    return token == kNone || length == kNone ? kNone : token - length;
+  };
+  const auto framed = [&](int side) {
+    return request_.margin ? to_token((*request_.margin)[side], request_.page[axis]) : kNone;
+  };
+  const int near = rough.box[edge], agreed = rough.edge[edge].token, usual = rough.size[axis].token;
+  const int own = size != kNone ? size : minus(rough.box[axis + 2], rough.box[axis]);
+  const int follower = edge == kLeft ? kNone : rough_.next(element, axis, waiting_);
+  const int start = rough_[follower].edge[axis].token;
+  const auto last = [&](int side) { return seen_.empty() ? kNone : seen_.back().box[side]; };
+  const int flush = minus(framed(axis + 2), size), half = own == kNone ? kNone : own / 2;
+  const int sized = rough.given() ? box[axis] + own : kNone;
+  switch (edge) {
+    case kLeft:
+      return {near,
+              framed(edge),
+              flush,
+              agreed,
+              last(kLeft),
+              minus(kBins / 2, half),
+              minus(rough.centre.token, half),
+              minus(rough.edge[kRight].token, own)};
+    case kTop:
+      return {near, framed(edge), flush, last(kBottom), lowest_, agreed, start, minus(start, usual)};
+    case kRight:
+      return {near,
+              sized,
+              limit(box, edge),
+              agreed,
+              kBins - box[axis],
+              plus(box[axis], usual),
+              start,
+              rough.given() ? 2 * rough.centre.token - box[axis] : kNone};
+    default:
+      const int second = rough_[rough_.next(follower, axis, waiting_)].edge[kTop].token;
+      return {near,
+              sized,
+              limit(box, edge),
+              start,
+              lowest_,
+              plus(box[axis], usual),
+              agreed,
+              minus(second, rough_[follower].size[axis].token)};
   }
-  return centre;
 }
 
-// The rough top of the element that comes under this one.
-int Features::near_below(int element) const {
-  if (element == kNone || nears_[element][kTop] == kNone) return kNone;
-  int top = kTokens;
-  for (int i : waiting_)
-    if (i != element && spans_meet(nears_[i], nears_[element], 0)) top = std::min(top, nears_[i][kTop]);
-  return top == kTokens ? kNone : top;
+// How far each landmark is from the rough edge, and how much speaks for them.
+void Features::write_evidence(int element, int edge, const Cue& cue, RowWriter& out) const {
+  const RoughPage::Entry& rough = rough_[element];
+  for (int landmark : std::span(cue.landmarks).subspan(1)) {
+    const double off = landmark - rough.box[edge], near = landmark == kNone ? 0 : closeness(off, 20);
+    out.put(2 * near, near * off / 8);
+  }
+  const auto thinness = [](const RoughPage::Entry& entry, int axis) {
+    return entry.given() ? 2 * closeness(entry.box[axis + 2] - entry.box[axis], 25) : 0;
+  };
+  const int below = rough_.next(element, 1, waiting_);
+  out.put(2 / std::max(rough.edge[edge].support, 1.0f), 2 / std::max(rough.size[edge % 2].support, 1.0f));
+  out.put(2 / std::max(rough.centre.support, 1.0f), thinness(rough, edge % 2), thinness(rough_[below], 1));
+  out.put(below != kNone && request_.elements[below].category == request_.elements[element].category);
 }
 
 void Features::find_echoes(const TokenBox& box, int category, int edge, int size, int origin,
@@ -109,42 +156,28 @@ void Features::find_echoes(const TokenBox& box, int category, int edge, int size
 }
 
 void Features::cue(const Placement& next, int edge, Cue& cue) const {
-  const int axis = edge % 2;
-  const double page = request_.page[axis];
   TokenBox box = to_tokens(next.box, request_.page);
   std::fill(box.begin() + edge, box.end(), kNone);
-  const TokenBox none{kNone, kNone, kNone, kNone}, last = seen_.empty() ? none : seen_.back().box;
-  const TokenBox frame = request_.margin ? to_tokens(*request_.margin, request_.page) : none;
-  const Element* given = next.element == kNone ? nullptr : &request_.elements[next.element];
-  const TokenBox near = given ? nears_[next.element] : none;
-  const int size = given && given->size[axis].point() ? to_token(given->size[axis].lo, page) : kNone;
-  int lowest = kNone;
-  for (const Seen& seen : seen_) lowest = std::max(lowest, seen.box[kBottom]);
+  const TokenBox last = seen_.empty() ? TokenBox{} : seen_.back().box;
+  const RoughPage::Entry& rough = rough_[next.element];
+  const int size = exact_size(next.element, edge % 2);
 
-  int reach = kNone;
-  if (edge < kRight) {
-    const int flush = size != kNone && request_.margin ? frame[axis + 2] - size : kNone;
-    cue.origin = edge == kLeft ? std::max(last[kRight], 0) : skyline(box[kLeft]);
-    if (edge == kLeft)
-      cue.landmarks = {near[edge], frame[edge], flush, near_consensus(near, edge), last[kLeft]};
-    if (edge == kTop) cue.landmarks = {near[edge], frame[edge], flush, last[kBottom], lowest};
-  } else {
-    const int near_size = near[edge] == kNone ? kNone : box[axis] + near[edge] - near[axis];
-    cue.origin = box[axis];
-    reach = limit(box, edge);
-    if (edge == kRight)
-      cue.landmarks = {near[edge], near_size, reach, near_consensus(near, edge), kBins - box[axis]};
-    if (edge == kBottom) cue.landmarks = {near[edge], near_size, reach, near_below(next.element), lowest};
-  }
+  cue.origin = edge == kLeft ? last[kRight] : edge == kTop ? skyline(box[kLeft]) : box[edge % 2];
+  cue.landmarks = landmarks(box, next.element, edge, size);
+  const int reach = cue.landmarks[2];  // of a far edge
   for (int& landmark : cue.landmarks)
     if (landmark < 0 || landmark > kBins) landmark = kNone;
   find_echoes(box, next.category, edge, size, cue.origin, cue);
 
+  // Where a box of a given height would end if it went straight under what is there.
+  const int height = edge < kRight ? exact_size(next.element, 1) : kNone;
+  const int end = height == kNone ? kNone : height + (edge == kLeft ? last[kBottom] : cue.origin);
   RowWriter out(cue.features);
-  out.waves(box[kLeft]), out.waves(box[kTop]), out.waves(box[kRight]);
+  out.waves(box[kLeft]), out.waves(box[kTop]), out.waves(edge == kBottom ? box[kRight] : end);
   out.waves(edge == kBottom ? box[kRight] - box[kLeft] : cue.origin);
   out.waves(edge < kRight ? size : reach);
-  out.waves(edge < kRight ? near[edge] : reach - cue.origin);
+  out.waves(edge < kRight ? rough.box[edge] : reach - cue.origin);
+  if (rough.given()) write_evidence(next.element, edge, cue, out);
 }
 
 }  // namespace odl

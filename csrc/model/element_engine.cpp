@@ -17,7 +17,7 @@ Head::Head(const Weights& weights, Vocabulary known, int size)
       spec_in(weights, {{"spec_in", width}}, known.spec_size(), true),
       spec_out(weights, {{"spec_out", width}}, width, true),
       step_in(weights, {{"step_in", width}}, known.step_size(), true),
-      query(weights, {{"query", kRank}}, width, true),
+      query(weights, {{"query", kRank + kFitSize}}, width, true),
       key(weights, {{"key", kRank}}, width, true),
       category_out(weights, {{"category_out", known.categories}}, width, true),
       category_in(weights("category_in.weight", std::size_t(known.categories) * width)) {
@@ -80,7 +80,10 @@ void ElementEngine::score_options(int index, std::span<const int> options, float
   const float* query = head_.query(row.hidden.data(), 1, a_);
   for (int option : options) {
     const int spec = option == kStop ? Features::kStopSpec : row.features.spec_of(option);
-    *logits++ = kernels().dot(query, &row.keys[spec * kRank], kRank) / std::sqrt(float{kRank});
+    float score = kernels().dot(query, &row.keys[spec * kRank], kRank);
+    if (std::array<float, kFitSize> fit; option >= 0 && row.features.fit(option, fit))
+      score += kernels().dot(query + kRank, fit.data(), kFitSize);
+    *logits++ = score / std::sqrt(float{kRank});
   }
 }
 

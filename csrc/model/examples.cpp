@@ -32,15 +32,18 @@ void Examples::add(const Request& request, const Placements& page) {
     for (int c = 0; c < vocabulary.categories; ++c)
       allowed.push_back(std::ranges::count(request.categories, c) > 0);
 
-    std::map<int, int> open;
+    std::map<int, std::vector<int>> open;  // the elements of each spec
     int waiting = 0;
     for (int i = done; i < count; ++i)
       if (page[i].element != kNone && (waiting++ == 0 || !request.ordered))
-        ++open[features.spec_of(page[i].element)];
-    if (done + waiting < request.max_count) open[Features::kExtraSpec] = 1;
-    if (waiting == 0 && done >= request.min_count) open[Features::kStopSpec] = 1;
-    for (const auto& [spec, sharing] : open)
-      options.insert(options.end(), {step, first_spec + spec, sharing});
+        open[features.spec_of(page[i].element)].push_back(page[i].element);
+    if (done + waiting < request.max_count) open[Features::kExtraSpec] = {kNone};
+    if (waiting == 0 && done >= request.min_count) open[Features::kStopSpec] = {kNone};
+    for (const auto& [spec, sharing] : open) {
+      options.insert(options.end(), {step, first_spec + spec, static_cast<int>(sharing.size())});
+      fits.resize(fits.size() + kFitSize);
+      features.fit(sharing[0], std::span(fits).last<kFitSize>());
+    }
     if (done == count) {
       picks.insert(picks.end(), {first_spec + Features::kStopSpec, kNone, 0});
       break;

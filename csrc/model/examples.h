@@ -10,6 +10,7 @@ struct Examples {
   Vocabulary vocabulary;
 
   std::vector<float> specs{}, steps{};
+  std::vector<float> fits{};   // per option
   std::vector<int> prompts{};  // spec rows
   std::vector<int> lengths{};  // per page: prompt positions, steps
   std::vector<int> options{};  // per choice open at a step: step, spec row, elements that share it

@@ -1,12 +1,10 @@
 #include "model/features.h"
 
-#include "model/row_writer.h"
-
 namespace odl {
 namespace {
 
 constexpr TokenBox kNoBox{kNone, kNone, kNone, kNone};
-constexpr int kStrips = 16;
+constexpr int kStrips = 16, kSameWidth = 8;
 
 double log_count(double count) { return std::log1p(count) / 3; }
 
@@ -19,13 +17,12 @@ double known_area(const Element& element) {
 }  // namespace
 
 Features::Features(const Request& request, Vocabulary vocabulary)
-    : request_(request), vocabulary_(vocabulary), specs_(2 * vocabulary.spec_size()) {
+    : request_(request), vocabulary_(vocabulary), specs_(2 * vocabulary.spec_size()), rough_(request) {
   specs_[0] = 1;  // stopping has a flag of its own; an added element has no features at all
   for (int i = 0; i < request.given(); ++i) {
     const Element& element = request.elements[i];
     add_spec(element, i, false);
     backgrounds_ += element.background;
-    nears_.push_back(element.near ? to_tokens(*element.near, request.page) : kNoBox);
   }
   for (const Box& box : request.keep_out) {
     Element element;
@@ -84,19 +81,58 @@ void Features::add_spec(const Element& element, int index, bool keep_out) {
 
 void Features::observe(const Placements& placed) {
   std::array<bool, kMaxElements> done{};
-  seen_.clear(), waiting_.clear(), ahead_.clear();
+  seen_.clear(), waiting_.clear(), ahead_.clear(), waiting_set_.reset();
   for (const Placement& placement : placed) {
     if (placement.element != kNone) done[placement.element] = true;
     if (!request_.background(placement.element))
       seen_.push_back({to_tokens(placement.box, request_.page), placement.category});
   }
+  lowest_ = kNone;
+  for (const Seen& seen : seen_) lowest_ = std::max(lowest_, seen.box[kBottom]);
   for (const Box& box : request_.keep_out) ahead_.push_back(to_tokens(box, request_.page));
   for (int i = 0; i < request_.given(); ++i) {
     if (done[i] || request_.background(i)) continue;
-    waiting_.push_back(i);
+    waiting_.push_back(i), waiting_set_[i] = true;
     const Element& element = request_.elements[i];
     if (element.pinned()) ahead_.push_back(to_tokens(element.pinned_box(), request_.page));
   }
+}
+
+int Features::exact_size(int element, int axis) const {
+  if (element == kNone) return kNone;
+  const Interval size = request_.elements[element].size[axis];
+  return size.point() ? to_token(size.lo, request_.page[axis]) : kNone;
+}
+
+bool Features::fit(int element, std::span<float, kFitSize> row) const {
+  const RoughPage::Entry& rough = rough_[element];
+  const int width = exact_size(element, 0), height = exact_size(element, 1);
+  const bool sized = !seen_.empty() && width != kNone && height != kNone;
+  if (!rough.given() && !sized) return false;
+  RowWriter out(row);
+  const TokenBox last = seen_.empty() ? TokenBox{} : seen_.back().box;
+  if (rough.given()) {
+    const auto above = (rough.above & waiting_set_).count(),
+               before = (rough.leftwards & waiting_set_).count();
+    const int drop = rough.box[kTop] - last[kBottom];
+    const bool under = rough.box[kLeft] < last[kRight] - 20 && rough.box[kRight] > last[kLeft] + 20;
+    out.put(3 * (above == 0), 3 * (before == 0), 3 * log_count(above), 3 * log_count(before));
+    out.put(3 * under * closeness(drop, 20), 3 * under * closeness(drop, 80),
+            under * std::clamp(drop / 20.0, -3.0, 3.0));
+    out.put(3 * closeness(rough.box[kTop] - last[kTop], 20));
+  } else {
+    out.skip(8);
+  }
+  if (sized) {
+    const int wider = width - (last[kRight] - last[kLeft]), end = last[kBottom] + height;
+    const bool room = lowest_ > last[kBottom];
+    out.put(3 * closeness(wider, 1), 3 * closeness(wider, kSameWidth),
+            3 * closeness(height - (last[kBottom] - last[kTop]), 2));
+    out.put(3 * room * closeness(end - lowest_, 5), 3 * room * closeness(end - lowest_, 25),
+            3 * (room && end > lowest_ + 5));
+    out.put(std::clamp((end - 900) / 25.0, 0.0, 3.0), 3 * (last[kRight] + width < kBins));
+  }
+  return true;
 }
 
 void Features::step(std::span<float> row) const {
@@ -105,7 +141,8 @@ void Features::step(std::span<float> row) const {
   const int categories = vocabulary_.categories;
 
   out.waves(to_token(width, width + height));
-  out.put(request_.margin.has_value(), request_.overlap, request_.ordered, request_.rough, seen_.empty());
+  out.put(request_.margin.has_value(), request_.overlap, request_.ordered, seen_.empty());
+  out.put(request_.likeness == Likeness::kAltered, request_.likeness == Likeness::kSnapped);
   const Box frame = request_.frame();
   for (double border : {frame[0] / width, frame[1] / height, 1 - frame[2] / width, 1 - frame[3] / height})
     out.put(std::min(4 * border, 2.0));
@@ -117,6 +154,7 @@ void Features::step(std::span<float> row) const {
   std::array<int, kStrips> reach{};
   std::vector<int> placed(categories), left(categories + 1);
   double covered = 0, area_left = 0, height_left = 0;
+  int stack = 0, stackable = 0;  // of the waiting elements that are as wide as the last one
   for (const auto& [box, category] : seen_) {
     ++placed[category];
     covered += 1e-6 * (box[2] - box[0]) * (box[3] - box[1]);
@@ -129,6 +167,9 @@ void Features::step(std::span<float> row) const {
     ++left[element.category + 1];
     area_left += known_area(element) / (width * height);
     height_left += std::max(element.size[1].lo, 0.0) / height;
+    const int wide = exact_size(i, 0);
+    if (wide != kNone && std::abs(wide - (last[kRight] - last[kLeft])) <= kSameWidth)
+      stack += std::max(exact_size(i, 1), 0), ++stackable;
   }
 
   const int done = static_cast<int>(seen_.size()), waiting = static_cast<int>(waiting_.size());
@@ -139,6 +180,7 @@ void Features::step(std::span<float> row) const {
           least == most);
   out.put(log_count(left[0]), 1.0 * done / (done + least + 1), std::min(covered, 2.0));
   out.put(std::min(2 * area_left, 2.0), std::min(height_left, 2.0), std::min(height_left / 4, 2.0));
+  out.put(std::min(1.0 * stack / kBins, 2.0), log_count(stackable), 1.0 * (lowest_ - last[kBottom]) / kBins);
   out.one_hot(least, 6);
   out.waves(least == most ? 8 * least : kNone);
 

@@ -5,18 +5,20 @@
 #include <vector>
 
 #include "constraints/request.h"
+#include "model/rough_page.h"
+#include "model/row_writer.h"
 #include "model/tokens.h"
 
 namespace odl {
 
 // A row of features is a fixed part, then blocks with an entry per category, then (steps only) per type.
 inline constexpr int kSpecFixed = 168, kSpecBlocks = 1;
-inline constexpr int kStepFixed = 196, kStepBlocks = 8;
-inline constexpr int kCueSize = 112;
+inline constexpr int kStepFixed = 200, kStepBlocks = 8;
+inline constexpr int kCueSize = 128, kFitSize = 16;
 
 // An edge's logits sum a table by token, a table by distance from an origin, a window of scores around
 // each landmark, and a bonus by distance around each echo of an earlier element.
-inline constexpr int kLandmarks = 5, kLandmarkRadius = 40;
+inline constexpr int kLandmarks = 8, kLandmarkRadius = 40;
 inline constexpr int kEchoKinds = 10, kEchoRadius = 2;
 
 struct Vocabulary {
@@ -57,6 +59,8 @@ class Features {
   void observe(const Placements& placed);
   int seen() const { return static_cast<int>(seen_.size()); }
   void step(std::span<float> row) const;
+  // How well a waiting element would follow what is placed. False, with nothing written, if it cannot say.
+  bool fit(int element, std::span<float, kFitSize> row) const;
   // `next` has its category and its edges before `edge`.
   void cue(const Placement& next, int edge, Cue& cue) const;
 
@@ -69,19 +73,22 @@ class Features {
   void add_spec(const Element& element, int index, bool keep_out);
   int skyline(int left) const;
   int limit(const TokenBox& box, int edge) const;
-  int near_consensus(const TokenBox& near, int edge) const;
-  int near_below(int element) const;
+  std::array<int, kLandmarks> landmarks(const TokenBox& box, int element, int edge, int size) const;
+  void write_evidence(int element, int edge, const Cue& cue, RowWriter& out) const;
+  int exact_size(int element, int axis) const;
   void find_echoes(const TokenBox& box, int category, int edge, int size, int origin, Cue& cue) const;
 
   const Request& request_;
   Vocabulary vocabulary_;
   std::vector<float> specs_;
   std::vector<int> spec_of_, prompt_;
-  std::vector<TokenBox> nears_;
+  RoughPage rough_;
   int backgrounds_ = 0;
 
   std::vector<Seen> seen_;
-  std::vector<int> waiting_;     // given elements that are still to place
+  int lowest_ = kNone;        // of their bottoms
+  std::vector<int> waiting_;  // given elements that are still to place
+  ElementSet waiting_set_;
   std::vector<TokenBox> ahead_;  // keep-outs, and pinned elements among the waiting
 };
 

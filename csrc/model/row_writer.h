@@ -8,6 +8,11 @@
 
 namespace odl {
 
+// 1 for no distance, and a half at `scale`.
+inline double closeness(double distance, double scale) {
+  return 1 / (1 + distance * distance / (scale * scale));
+}
+
 // Fills a row of features from left to right; what is skipped stays zero.
 class RowWriter {
  public:
@@ -17,6 +22,8 @@ class RowWriter {
   void put(Numbers... values) {
     ((*at_++ = static_cast<float>(values)), ...);
   }
+
+  void skip(int size) { at_ += size; }
 
   void one_hot(int index, int size) {
     if (index >= 0 && index < size) at_[index] = 1;

@@ -31,8 +31,8 @@ Request make_request(int doc_type, std::array<double, 2> page, const Array<doubl
                      std::pair<int, int> count, std::vector<int> categories, std::optional<Edges> frame,
                      double gap, const std::vector<Edges>& keep_out, int columns, double gutter,
                      const std::vector<std::tuple<int, Relation, int>>& links, bool ordered, bool overlap,
-                     std::uint64_t seed, double temperature, int candidates, bool rough,
-                     const std::string& roles, double usual_fill) {
+                     std::uint64_t seed, double temperature, int candidates, const std::string& roles,
+                     double usual_fill, Likeness likeness) {
   Request request;
   request.doc_type = doc_type, request.page = page, request.categories = std::move(categories);
   for (py::ssize_t i = 0, rows = rows_of(elements, kElementColumns); i < rows; ++i)
@@ -44,7 +44,7 @@ Request make_request(int doc_type, std::array<double, 2> page, const Array<doubl
   for (const Edges& edges : keep_out) request.keep_out.push_back({edges});
   for (const auto& [subject, relation, object] : links) request.links.push_back({subject, relation, object});
   request.gap = gap, request.columns = columns, request.gutter = gutter;
-  request.ordered = ordered, request.overlap = overlap, request.rough = rough;
+  request.ordered = ordered, request.overlap = overlap, request.likeness = likeness;
   request.seed = seed, request.temperature = temperature, request.candidates = candidates;
   for (char role : roles) request.roles.push_back(static_cast<Role>(role));
   request.usual_fill = usual_fill;
@@ -86,11 +86,16 @@ void bind_request(py::module_& module) {
       .value("same_width", Relation::kSameWidth)
       .value("same_height", Relation::kSameHeight)
       .finalize();
+  py::native_enum<Likeness>(module, "Likeness", "enum.Enum")
+      .value("true", Likeness::kTrue)
+      .value("altered", Likeness::kAltered)
+      .value("snapped", Likeness::kSnapped)
+      .finalize();
   py::class_<Request>(module, "Request")
       .def(py::init(&make_request), "doc_type"_a, "page"_a, "elements"_a, "count"_a, "categories"_a,
            "frame"_a, "gap"_a, "keep_out"_a, "columns"_a, "gutter"_a, "links"_a, "ordered"_a, "overlap"_a,
-           "seed"_a = 0, "temperature"_a = 1.0, "candidates"_a = 1, "rough"_a = false, "roles"_a = "",
-           "usual_fill"_a = 0.0)
+           "seed"_a = 0, "temperature"_a = 1.0, "candidates"_a = 1, "roles"_a = "", "usual_fill"_a = 0.0,
+           "likeness"_a = Likeness::kTrue)
       .def_readonly("doc_type", &Request::doc_type)
       .def_readonly("page", &Request::page)
       .def_readonly("min_count", &Request::min_count)

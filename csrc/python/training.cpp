@@ -42,6 +42,7 @@ py::dict tables(const Examples& examples) {
                   "steps"_a = to_table(examples.steps, vocabulary.step_size()),
                   "prompts"_a = to_table(examples.prompts, 1), "lengths"_a = to_table(examples.lengths, 2),
                   "options"_a = to_table(examples.options, 3), "picks"_a = to_table(examples.picks, 3),
+                  "fits"_a = to_table(examples.fits, kFitSize),
                   "allowed"_a = to_table(examples.allowed, vocabulary.categories));
   for (int edge = 0; edge < 4; ++edge) {
     const Examples::Edges& rows = examples.edges[edge];
@@ -62,6 +63,7 @@ void bind_training(py::module_& module) {
                                                           {"STEP_FIXED", kStepFixed},
                                                           {"STEP_BLOCKS", kStepBlocks},
                                                           {"CUE_SIZE", kCueSize},
+                                                          {"FIT_SIZE", kFitSize},
                                                           {"LANDMARKS", kLandmarks},
                                                           {"LANDMARK_RADIUS", kLandmarkRadius},
                                                           {"ECHO_KINDS", kEchoKinds},

@@ -48,20 +48,24 @@ def unmasked_overlap(network, pages, folder):
 
 def main(corpus, folder, doc_types):
     pages, held_out = list(read_pages(corpus / "train")), list(read_pages(corpus / "val"))
-    config = recipe.fine_config([page for page in pages if recipe.SHARES[page.source][1]])
+    config = recipe.fine_config(pages)
     torch.manual_seed(0)
     coarse, fresh = Network(recipe.coarse_config(config)), Network(config).state_dict()
     checks = {"all": validation_batches([Sheet.of(page) for page in held_out[::20]], coarse.config)}
     coarse = fit(
-        coarse, recipe.stage_sources(pages, 0), checks, Schedule(recipe.COARSE_STEPS), folder / "stage0.state"
+        coarse,
+        recipe.mixed_sources(pages, recipe.COARSE),
+        checks,
+        Schedule(recipe.COARSE_STEPS),
+        folder / "stage0.state",
     )
 
     print("| Type | Stages | Nats per element | Unmasked overlap |\n|---|---|---|---|")
     for doc_type in doc_types:
         real = [page for page in held_out if page.doc_type == doc_type]
         batches = partial(validation_batches, [Sheet.of(page) for page in real])
-        own = recipe.stage_sources([page for page in pages if page.doc_type == doc_type], 1)
-        sources = own[: -len(recipe.RULE_MADE_SHARES)]
+        own = recipe.mixed_sources([page for page in pages if page.doc_type == doc_type], recipe.FINE)
+        sources = own[: -len(recipe.RULE_MADE_SHARES | recipe.FRAMED_SHARES)]
         untrained = Network(config)
         untrained.load_state_dict(fresh)
         networks = {"coarse alone": coarse}

@@ -1,0 +1,146 @@
+"""The last stages: the model draws several answers to a request, and moves towards the better ones.
+
+Likelihood only shows it real pages, never its own mistakes. The loss here is least for the polished model's
+probability of a page being the first model's times exp(reward), so it cannot drift far.
+"""
+
+import copy
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import repeat
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+import torch
+
+from odl_sdk import _core
+from odl_sdk.compiler import Compiler
+from odl_sdk.constraints import parse
+from odl_sdk.engines.loading import load_engines
+from odl_sdk.evaluation.boxes import Boxes, Floats
+from odl_sdk.evaluation.tasks import request_for
+from odl_sdk.model_folder import read_config
+from odl_sdk.pages import Page
+from odl_sdk.training.batches import to_batch
+from odl_sdk.training.checkpoint import save_network
+from odl_sdk.training.loop import Schedule, join_processes, moved_to
+from odl_sdk.training.network import Network, Tables
+from odl_sdk.training.rewards import Critic, typicality
+from odl_sdk.training.sheet import Rng
+
+ANSWERS = 10  # to each request
+POSITIONS_A_REQUEST = 24  # of the schedule: its drawn pages take about as many as its real ones
+ENGINE_STEPS = 5  # between copies of the weights to draw with
+CRITIC_USES, CRITIC_PAGES = 30, 3000
+# Sizes say so much about a page that the true one is the best guide to them; categories say little.
+TRUTH_SHARES = {"categories": 0.3, "sizes": 1.0}
+STRENGTH = 0.08  # beside the likelihood of real pages
+
+
+@dataclass(frozen=True)
+class Drill:
+    """A task to practise on some trimmed pages: its share of the steps, and the weights of its rewards."""
+
+    pages: Sequence[Page]
+    task: str
+    share: float
+    realism: float
+    typicality: float
+
+
+@dataclass(frozen=True)
+class Answer:
+    request: _core.Request
+    elements: list[int]
+    categories: list[int]
+    edges: Floats  # in the page's unit
+    boxes: Boxes
+
+
+class Polish:
+    """The extra loss of `loop.fit`."""
+
+    def __init__(self, start: Network, drills: Sequence[Drill], schedule: Schedule) -> None:
+        self._start, self._drills = copy.deepcopy(start).eval(), [drill for drill in drills if drill.pages]
+        self._compiler, self._names = Compiler(start.config), np.array(start.config.categories)
+        self._check_every = schedule.check_every
+        self._requests = max(schedule.positions // POSITIONS_A_REQUEST // join_processes()[2], 1)
+        self._critics: dict[int, Iterator[Critic]] = {}
+
+    def __call__(self, network: Network, step: int, rng: Rng) -> torch.Tensor:
+        since_check = step % self._check_every  # nothing is kept across a check, so a run resumes exactly
+        if since_check % ENGINE_STEPS == 0:
+            with TemporaryDirectory() as folder:
+                save_network(network, Path(folder))
+                self._engine = load_engines(Path(folder), read_config(Path(folder)), "cpu").make()
+        if since_check == 0:
+            self._critics.clear()
+        shares = np.array([drill.share for drill in self._drills])
+        answers, rewards = self._extremes(int(rng.choice(len(shares), p=shares / shares.sum())), rng)
+
+        examples = _core.Examples(len(self._names), len(network.config.doc_types))
+        for answer in answers:
+            examples.add(answer.request, answer.elements, answer.categories, answer.edges)
+        device = next(network.parameters()).device
+        batch = moved_to(to_batch(examples), device)
+        with torch.no_grad():
+            before = _page_nats(self._start.to(device), batch)
+        network.eval()  # dropout's noise would count as a change
+        gains = before - _page_nats(network, batch)
+        network.train()
+        worst, best = (gains - torch.from_numpy(rewards).to(gains)).view(-1, 2).T
+        loss: torch.Tensor = STRENGTH * (best - worst).square().sum() / 4 / len(batch["picks"])
+        return loss
+
+    def _extremes(self, index: int, rng: Rng) -> tuple[list[Answer], Floats]:
+        """The worst and the best answer to each of some requests of a drill, and their rewards."""
+        drill = self._drills[index]
+        pages = [drill.pages[i] for i in rng.integers(len(drill.pages), size=self._requests)]
+        groups = self._draw(pages, drill.task, ANSWERS, rng)
+        boxes = [[answer.boxes for answer in group] for group in groups]
+        truths, trust = map(Boxes.of, pages), TRUTH_SHARES[drill.task]
+        rewards = drill.typicality * np.array(
+            [typicality(*both, trust) for both in zip(boxes, truths, strict=True)]
+        )
+        realism = self._critic(index, rng).realism([page for group in boxes for page in group], rng)
+        rewards += drill.realism * realism.reshape(rewards.shape)
+        kept = rewards.argsort(1)[:, [0, -1]]
+        answers = [group[k] for group, ends in zip(groups, kept, strict=True) for k in ends]
+        return answers, np.take_along_axis(rewards, kept, 1).ravel()
+
+    def _critic(self, index: int, rng: Rng) -> Critic:
+        """The drill's critic. One that has been used often is of a model that has moved on."""
+        if critic := next(self._critics.get(index, iter(())), None):
+            return critic
+        drill = self._drills[index]
+        pages = [drill.pages[i] for i in rng.permutation(len(drill.pages))[:CRITIC_PAGES]]
+        drawn = [answer.boxes for (answer,) in self._draw(pages, drill.task, 1, rng)]
+        critic = Critic(drawn, list(map(Boxes.of, pages)), rng)
+        self._critics[index] = repeat(critic, CRITIC_USES - 1)
+        return critic
+
+    def _draw(self, pages: Sequence[Page], task: str, each: int, rng: Rng) -> list[list[Answer]]:
+        """The model's own answers, with no masks or repair, to a request made from each page."""
+        requests = [
+            self._compiler.compile(parse(request, seed=int(seed)))
+            for request in [request_for(page, task, rng) for page in pages]
+            for seed in rng.integers(2**53, size=each)
+        ]
+        batch = _core.Batch(requests, False)
+        batch.work(self._engine, 32)
+        answers = []
+        for index, request in enumerate(requests):
+            page, rows = pages[index // each], np.array(batch.outcome(index))
+            elements, categories = rows[:, :2].T.astype(int)
+            edges = np.hstack([rows[:, 2:4], rows[:, 2:4] + rows[:, 4:]])
+            order = self._names[categories].argsort()
+            boxes = Boxes(self._names[categories[order]], edges[order] / ([page.width, page.height] * 2))
+            answers.append(Answer(request, elements.tolist(), categories.tolist(), edges, boxes))
+        return [answers[start : start + each] for start in range(0, len(answers), each)]
+
+
+def _page_nats(network: Network, batch: Tables) -> torch.Tensor:
+    steps = batch["lengths"][:, 1]
+    nats: torch.Tensor = network(batch).sum(0)
+    return nats.new_zeros(len(steps)).index_add(0, torch.repeat_interleave(steps), nats)
