@@ -191,6 +191,8 @@ bool Search::end_attempt() {
     finish(problem_, page);
     Appeal appeal = judge(problem_, page);
     appeal.score -= strain, appeal.flawed |= strain > kStrained;
+    // A title over one box has no way to be flawed, so most pages that are drawn again would end as that.
+    appeal.flawed |= request_.blank() && attempts_ > 1 && page.size() <= 2;
     if (std::pair(!appeal.flawed, appeal.score) > std::pair(!best_.flawed, best_.score)) {
       put_in_reading_order(request_, page);
       best_ = appeal, outcome = std::move(page);

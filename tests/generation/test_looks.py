@@ -61,7 +61,7 @@ def test_columns_of_given_sizes_end_level():
     assert level >= 0.8 * len(layouts)
 
 
-def test_a_slide_left_to_the_model_is_lined_up():
+def test_a_slide_left_to_the_model_is_lined_up_and_seldom_bare():
     def lines_up(box, layout):
         guides = [(other.x, other.x + other.width) for other in layout if other is not box] + [
             (0, layout.width)
@@ -69,11 +69,12 @@ def test_a_slide_left_to_the_model_is_lined_up():
         misses = np.array(guides) - (box.x, box.x + box.width)
         return min(abs(misses).min(), abs(misses.mean(1)).min()) < 0.003 * layout.width
 
-    tidy = 0
-    for layout in odl_sdk.generate_batch([{"doc_type": "slide"}] * 100, seed=0):
+    tidy, layouts = 0, odl_sdk.generate_batch([{"doc_type": "slide"}] * 100, seed=0)
+    for layout in layouts:
         body = [box for box in layout if box.category not in ("header", "footer")]
         tidy += np.mean([lines_up(box, layout) for box in body]) > 0.75
     assert tidy >= 95
+    assert sum(len(layout.elements) <= 2 for layout in layouts) < 50
 
 
 def texts(*heights):
