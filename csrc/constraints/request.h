@@ -100,6 +100,8 @@ struct Placement {
   int element = kNone;
   int category = kNone;
   Box box;
+
+  bool operator==(const Placement&) const = default;
 };
 
 using Placements = std::vector<Placement>;

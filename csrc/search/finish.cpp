@@ -151,7 +151,7 @@ void finish(const Problem& problem, Placements& page) {
   // With the count left open there is no page to imitate, only one to design.
   if (problem.request.min_count < problem.request.max_count) snap(problem, finished);
   justify(problem, finished);
-  if (problem.faults(finished).empty()) page = std::move(finished);
+  if (finished != page && problem.faults(finished).empty()) page = std::move(finished);
 }
 
 bool subdivide(const Problem& problem, const Placements& missing, Placements& page) {

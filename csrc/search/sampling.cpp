@@ -49,10 +49,13 @@ Mask::Choice Mask::choose(const Distribution& tokens, double page, double reach,
     const int last = to_token(range.hi + reach, page);
     if (first <= last) total += runs_.emplace_back(Run{first, last, tokens.mass(first, last)}).mass;
   }
-  double share = quantile * total;
+  return {token_at(tokens, quantile * total), total};
+}
+
+int Mask::token_at(const Distribution& tokens, double share) const {
   auto run = runs_.begin();
   for (; run + 1 != runs_.end() && share > run->mass; ++run) share -= run->mass;
-  return {tokens.find(run->first, run->last, share), total};
+  return tokens.find(run->first, run->last, share);
 }
 
 Mask::Choice Mask::estimate(const Distribution& tokens, double page, double reach) {
@@ -62,7 +65,7 @@ Mask::Choice Mask::estimate(const Distribution& tokens, double page, double reac
   if (tokens.mass(std::max(median.token - 1, 0), std::min(median.token + 1, kBins)) >= kPeak * median.mass)
     return median;
   int sum = kDeciles / 2;
-  for (int decile = 1; decile <= kDeciles; ++decile) sum += choose(tokens, page, reach, decile / 10.0).token;
+  for (int decile = 1; decile <= kDeciles; ++decile) sum += token_at(tokens, decile / 10.0 * median.mass);
   return {sum / kDeciles, median.mass};
 }
 

@@ -59,6 +59,9 @@ class Mask {
     double mass;
   };
 
+  // Where the running probability of the runs that `choose` last found reaches `share`.
+  int token_at(const Distribution& tokens, double share) const;
+
   std::vector<Interval> ranges_;
   std::vector<Run> runs_;
 };
