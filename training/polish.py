@@ -5,9 +5,9 @@ probability of a page being the first model's times exp(reward), so it cannot dr
 """
 
 import copy
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import repeat
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -66,16 +66,17 @@ class Polish:
         self._compiler, self._names = Compiler(start.config), np.array(start.config.categories)
         self._check_every = schedule.check_every
         self._requests = max(schedule.positions // POSITIONS_A_REQUEST // join_processes()[2], 1)
-        self._critics: dict[int, Iterator[Critic]] = {}
+        self._critics: dict[int, Critic] = {}
+        self._uses: Counter[int] = Counter()
 
     def __call__(self, network: Network, step: int, rng: Rng) -> torch.Tensor:
         since_check = step % self._check_every  # nothing is kept across a check, so a run resumes exactly
         if since_check % ENGINE_STEPS == 0:
             with TemporaryDirectory() as folder:
                 save_network(network, Path(folder))
-                self._engine = load_engines(Path(folder), read_config(Path(folder)), "cpu").make()
+                self._engines = load_engines(Path(folder), read_config(Path(folder)), "cpu")
         if since_check == 0:
-            self._critics.clear()
+            self._uses.clear()
         shares = np.array([drill.share for drill in self._drills])
         answers, rewards = self._extremes(int(rng.choice(len(shares), p=shares / shares.sum())), rng)
 
@@ -111,14 +112,13 @@ class Polish:
 
     def _critic(self, index: int, rng: Rng) -> Critic:
         """The drill's critic. One that has been used often is of a model that has moved on."""
-        if critic := next(self._critics.get(index, iter(())), None):
-            return critic
-        drill = self._drills[index]
-        pages = [drill.pages[i] for i in rng.permutation(len(drill.pages))[:CRITIC_PAGES]]
-        drawn = [answer.boxes for (answer,) in self._draw(pages, drill.task, 1, rng)]
-        critic = Critic(drawn, list(map(Boxes.of, pages)), rng)
-        self._critics[index] = repeat(critic, CRITIC_USES - 1)
-        return critic
+        if self._uses[index] % CRITIC_USES == 0:
+            drill = self._drills[index]
+            pages = [drill.pages[i] for i in rng.permutation(len(drill.pages))[:CRITIC_PAGES]]
+            drawn = [answer.boxes for (answer,) in self._draw(pages, drill.task, 1, rng)]
+            self._critics[index] = Critic(drawn, list(map(Boxes.of, pages)), rng)
+        self._uses[index] += 1
+        return self._critics[index]
 
     def _draw(self, pages: Sequence[Page], task: str, each: int, rng: Rng) -> list[list[Answer]]:
         """The model's own answers, with no masks or repair, to a request made from each page."""
@@ -128,7 +128,7 @@ class Polish:
             for seed in rng.integers(2**53, size=each)
         ]
         batch = _core.Batch(requests, False)
-        batch.work(self._engine, 32)
+        batch.work(self._engines.make(), self._engines.rows)
         answers = []
         for index, request in enumerate(requests):
             page, rows = pages[index // each], np.array(batch.outcome(index))

@@ -129,8 +129,7 @@ def mixed_sources(pages: Sequence[Page], mix: int) -> list[Source]:
     return [*real.values(), *rule_made, *hard]
 
 
-def drills(pages: Sequence[Page], schedule: Schedule) -> list[Drill]:
-    tidy = [page for page in map(trimmed, pages) if page.elements]
+def drills(tidy: Sequence[Page], schedule: Schedule) -> list[Drill]:
     return [
         Drill([page for page in tidy if page.source in sources], task, share, realism, typicality)
         for sources, task, share, realism, typicality in POLISH[schedule]
@@ -149,20 +148,22 @@ def main() -> None:
     }
     fine = fine_config(pages)
 
-    def stage(number: int, network: Network, mix: int, schedule: Schedule, **more: Any) -> Network:
+    def stage(
+        number: int, network: Network, sources: list[Source], schedule: Schedule, **more: Any
+    ) -> Network:
         validation = {name: validation_batches(sheets, network.config) for name, sheets in held_out.items()}
         state_file = args.model / f"stage{number}.state"
-        return fit(network, mixed_sources(pages, mix), validation, schedule, state_file, **more)
+        return fit(network, sources, validation, schedule, state_file, **more)
 
     torch.manual_seed(0)
-    network = stage(0, Network(coarse_config(fine)), COARSE, Schedule(COARSE_STEPS))
-    late = mixed_sources(pages, LATE)
-    network = stage(
-        1, regrown(network, fine), FINE, Schedule(FINE_STEPS, seed=1, blend=BLEND_STEP), late_sources=late
-    )
+    network = stage(0, Network(coarse_config(fine)), mixed_sources(pages, COARSE), Schedule(COARSE_STEPS))
+    early, late = mixed_sources(pages, FINE), mixed_sources(pages, LATE)
+    schedule = Schedule(FINE_STEPS, seed=1, blend=BLEND_STEP)
+    network = stage(1, regrown(network, fine), early, schedule, late_sources=late)
+    tidy = [page for page in map(trimmed, pages) if page.elements]
     for number, schedule in enumerate(POLISH, 2):
-        polish = Polish(network, drills(pages, schedule), schedule)
-        network = stage(number, network, LATE, schedule, extra_loss=polish)
+        polish = Polish(network, drills(tidy, schedule), schedule)
+        network = stage(number, network, late, schedule, extra_loss=polish)
     if join_processes()[1] == 0:
         save_network(network, args.model)
 
