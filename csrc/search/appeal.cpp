@@ -46,7 +46,9 @@ double overrun(const Problem& problem, const Placements& page) {
   for (const auto& [element, category, box] : page) {
     const bool led = element != kNone && (request.elements[element].near || problem.pinned(element) ||
                                           request.background(element));
-    if (!led && request.roles.at(category) != Role::kFurniture) body = hull(body, box);
+    const Role role = request.roles.at(category);
+    const bool may_bleed = role == Role::kFigure && problem.sized_freely(element) && !request.blank();
+    if (!led && !may_bleed && role != Role::kFurniture) body = hull(body, box);
   }
   double amount = 0;
   for (int axis : {0, 1})

@@ -12,10 +12,20 @@ constexpr float kOutOfTurn =
 constexpr double kBackwards = 2;  // strain
 constexpr double kLine = 0.01, kHeadline = 0.16;  // of the page: a line of text, and the tallest title
 // The model is too sure of edges on a page that is new to it.
-constexpr double kRoughTemperature = 1.5;
+constexpr double kRoughTemperature = 1.3;
 constexpr double kRoughMiss = 0.04;  // of the page
 // A box of a given size has only its place to vary, and an unlikely place is a misplaced box.
 constexpr double kSizedCooling = 0.5;
+// With a margin to fill or nothing given, a tidy page matters more than the variety of real ones.
+constexpr double kDesignCooling = 0.85;
+
+// A thin box loses more overlap with the true one by being too small than too large, so an edge in doubt
+// leans outwards. A far edge leans twice, because it follows the near one.
+double lean(const Box& near, int edge, double page) {
+  constexpr double kLean = 0.07, kThin = 0.05;
+  const double thinness = kThin / std::max(near.size(edge % 2) / page, kThin);
+  return kLean * thinness * (edge < kRight ? -1 : 2);
+}
 
 // Keeps an edge near its rough place even on a page that is unlike any the model has seen. Within the usual
 // error it leaves the edge to the model, which has weighed the rough place already.
@@ -31,10 +41,9 @@ void tether(float* logits, int token, int edge) {
 // one of those looks right, and leaves the far edges no choice but a sliver.
 void keep_parts_that_hold(const Box& near, const std::array<double, 2>& page, std::vector<Domain>& parts) {
   const auto miss = [&](const Domain& part) {
-    double worst = 0;
-    for (int edge = 0; edge < 4; ++edge)
-      worst = std::max(worst, part.edge[edge].distance(near[edge]) / page[edge % 2]);
-    return worst;
+    double sum = 0;
+    for (int edge = 0; edge < 4; ++edge) sum += part.edge[edge].distance(near[edge]) / page[edge % 2];
+    return sum;
   };
   const double least = miss(std::ranges::min(parts, {}, miss));
   std::erase_if(parts, [&](const Domain& part) { return miss(part) > least + kRoughMiss; });
@@ -146,13 +155,16 @@ double Proposer::draw_edge(Proposal& proposal, int edge) {
     const double page = request_.page[axis];
     float* logits = distribution_.logits(kTokens);
     engine_.score_edge(row_, next, edge, logits);
-    const bool rough = next.element != kNone && request_.elements[next.element].near;
-    if (rough) tether(logits, to_token((*request_.elements[next.element].near)[edge], page), edge);
-    const bool sized = next.element != kNone && request_.elements[next.element].size[axis].point();
-    distribution_.soften(rough ? kRoughTemperature : request_.temperature * (sized ? kSizedCooling : 1));
+    const Element unknown, &element = next.element == kNone ? unknown : request_.elements[next.element];
+    const auto& near = element.near;
+    if (near) tether(logits, to_token((*near)[edge], page), edge);
+    const double cooling = element.size[axis].point()            ? kSizedCooling
+                           : request_.margin || request_.blank() ? kDesignCooling
+                                                                 : 1;
+    distribution_.soften(near ? kRoughTemperature : request_.temperature * cooling);
     const double reach = std::max(kReach * page + request_.gap, grid.pitch / 2);
-    const auto [token, mass] = rough ? mask_.estimate(distribution_, page, reach)
-                                     : mask_.choose(distribution_, page, reach, random_.uniform());
+    const auto [token, mass] = near ? mask_.estimate(distribution_, page, reach, lean(*near, edge, page))
+                                    : mask_.choose(distribution_, page, reach, random_.uniform());
     // A short heading widens to its column; that is no strain.
     if (edge != kRight || grid.pitch == 0) proposal.strain -= std::log(std::max(mass, 1e-9));
     wanted = snapped(token, edge);

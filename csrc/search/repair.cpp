@@ -9,7 +9,7 @@ namespace {
 
 constexpr double kBreachFee = 0.002;    // so that clearing a breach beats making it small
 constexpr double kHomesickness = 0.01;  // the cost of a length moved, beside a length of breach
-constexpr double kBreathingRoom = 0.005;
+constexpr double kBreathingRoom = 0.005, kRoughRoam = 0.03;
 constexpr int kCalmSweeps = 12;  // before boxes may jump
 
 struct Stage {
@@ -70,7 +70,10 @@ class Repair {
       const int element = page_[i].element;
       Domain domain = element == kNone ? problem_.domain(kNone) : domains[element];
       domain.tighten();
-      if (Domain inside = domain; inside.confine(inner)) domain = inside;
+      // A rough box may belong in the border, and does not belong far from where it was put.
+      const bool held = stage.keeps_border && element != kNone && request_.elements[element].near;
+      if (Domain inside = domain; inside.confine(held ? home_[i].box.grown(kRoughRoam) : inner))
+        domain = inside;
       for (int axis : {0, 1}) domain.prefer_at_least(axis, stage.least_size * home_[i].box.size(axis));
       if (!problem_.pinned(element)) page_[i].box = domain.nearest(home_[i].box).value_or(home_[i].box);
       domains_.push_back(domain);

@@ -1,5 +1,7 @@
 #include "search/sampling.h"
 
+#include <numeric>
+
 namespace odl {
 
 float* Distribution::logits(int size) {
@@ -58,15 +60,16 @@ int Mask::token_at(const Distribution& tokens, double share) const {
   return tokens.find(run->first, run->last, share);
 }
 
-Mask::Choice Mask::estimate(const Distribution& tokens, double page, double reach) {
+Mask::Choice Mask::estimate(const Distribution& tokens, double page, double reach, double lean) {
   constexpr double kPeak = 0.25;
   constexpr int kDeciles = 9;  // the mean leaves out the far tails
   const Choice median = choose(tokens, page, reach, 0.5);
   if (tokens.mass(std::max(median.token - 1, 0), std::min(median.token + 1, kBins)) >= kPeak * median.mass)
     return median;
-  int sum = kDeciles / 2;
-  for (int decile = 1; decile <= kDeciles; ++decile) sum += token_at(tokens, decile / 10.0 * median.mass);
-  return {sum / kDeciles, median.mass};
+  std::array<int, kDeciles> deciles;
+  for (int k = 0; k < kDeciles; ++k) deciles[k] = token_at(tokens, (k + 1) / 10.0 * median.mass);
+  const double mean = std::accumulate(deciles.begin(), deciles.end(), 0.0) / kDeciles;
+  return {to_token(mean + lean * (deciles.back() - deciles.front()), kBins), median.mass};
 }
 
 }  // namespace odl

@@ -50,8 +50,8 @@ class Mask {
   // for the nearest legal value: dropping it would leave only the distribution's far tails.
   Choice choose(const Distribution& tokens, double page, double reach, double quantile);
   // Of the same tokens, the one that errs least: the median if that is a peak, such as an edge to line up
-  // with, and otherwise the mean.
-  Choice estimate(const Distribution& tokens, double page, double reach);
+  // with, and otherwise the mean, moved by `lean` times their spread.
+  Choice estimate(const Distribution& tokens, double page, double reach, double lean);
 
  private:
   struct Run {

@@ -39,6 +39,20 @@ def test_refining_tight_columns_squeezes_no_box(columns):
             assert box.width > width - 0.08 * 612 and box.height > height - 0.08 * 792
 
 
+@pytest.mark.parametrize("bottom", range(534, 547, 2))
+def test_a_rough_box_that_loses_its_room_stays_near_its_place(bottom):
+    rough = {
+        "title": [30, 20, 900, 30],
+        "image": [300, 64, 360, bottom - 64],
+        "footer": [430, 526, 100, 12],
+        "page_number": [900, 526, 45, 12],
+    }
+    elements = [{"category": category, "near": near} for category, near in rough.items()]
+    elements[1]["height"] = bottom - 64
+    for box in odl_sdk.generate({"doc_type": "slide", "elements": elements}, seed=0):
+        assert [box.x, box.y] == pytest.approx(rough[box.category][:2], abs=30)
+
+
 @pytest.mark.parametrize(("doc_type", "columns"), [("academic", 2), ("newspaper", 5)])
 def test_refinement_comes_nearer_the_true_page(doc_type, columns):
     pages, requests, layouts = answered("refinement", columns=columns, gutter=10, doc_type=doc_type)
