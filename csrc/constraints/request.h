@@ -88,6 +88,8 @@ struct Request {
   int given() const { return static_cast<int>(elements.size()); }
   // Whether what the page holds is all left to the model.
   bool blank() const { return elements.empty() && min_count < max_count; }
+  // Whether it asks for more elements than nearly any real page has.
+  bool crowded() const { return min_count > 64; }
   bool background(int element) const { return element != kNone && elements[element].background; }
   Box frame() const { return margin.value_or(Box{{0, 0, page[0], page[1]}}); }
 

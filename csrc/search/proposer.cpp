@@ -8,16 +8,35 @@ namespace {
 constexpr double kReach =
     0.008;  // of the page: how far a token may miss a legal value and still stand for it
 constexpr float kOutOfTurn =
-    3.0f;                         // logit taken from an element while one that lies over or left of it waits
-constexpr double kBackwards = 2;  // strain
+    3.0f;  // logit taken from an element while one that lies over or left of it waits
+constexpr double kBackwards = 2, kPadding = 5;    // strain
 constexpr double kLine = 0.01, kHeadline = 0.16;  // of the page: a line of text, and the tallest title
 // The model is too sure of edges on a page that is new to it.
 constexpr double kRoughTemperature = 1.3;
 constexpr double kRoughMiss = 0.04;  // of the page
 // A box of a given size has only its place to vary, and an unlikely place is a misplaced box.
 constexpr double kSizedCooling = 0.5;
-// With a margin to fill or nothing given, a tidy page matters more than the variety of real ones.
-constexpr double kDesignCooling = 0.85;
+
+// What an edge's temperature is multiplied by.
+double cooling(const Request& request, const Element& element, int axis) {
+  if (element.size[axis].point()) return kSizedCooling;
+  if (request.crowded()) return 0.7;  // slips add up over a long page
+  // With a margin to fill or nothing given, a tidy page matters more than the variety of real ones.
+  return request.margin || request.blank() ? 0.85 : 1;
+}
+
+// Out of room on a crowded page, the model makes up the count with footers, and with crumbs in the border.
+bool is_padding(const Problem& problem, const Placements& placed, const Placement& next) {
+  constexpr int kMostFurniture = 4;
+  constexpr double kCrumb = 0.08;  // of the page's width
+  const Request& request = problem.request;
+  const auto furniture = [&](const Placement& p) { return request.roles.at(p.category) == Role::kFurniture; };
+  if (furniture(next))
+    return next.element == kNone && std::ranges::count_if(placed, furniture) >= kMostFurniture;
+  return problem.plain(next.element) && request.columns == 0 &&
+         next.box[kLeft] > request.frame()[kRight] - 2 * kCrumb * request.page[0] &&
+         next.box.size(0) < kCrumb * request.page[0];
+}
 
 // A thin box loses more overlap with the true one by being too small than too large, so an edge in doubt
 // leans outwards. A far edge leans twice, because it follows the near one.
@@ -158,10 +177,7 @@ double Proposer::draw_edge(Proposal& proposal, int edge) {
     const Element unknown, &element = next.element == kNone ? unknown : request_.elements[next.element];
     const auto& near = element.near;
     if (near) tether(logits, to_token((*near)[edge], page), edge);
-    const double cooling = element.size[axis].point()            ? kSizedCooling
-                           : request_.margin || request_.blank() ? kDesignCooling
-                                                                 : 1;
-    distribution_.soften(near ? kRoughTemperature : request_.temperature * cooling);
+    distribution_.soften(near ? kRoughTemperature : request_.temperature * cooling(request_, element, axis));
     const double reach = std::max(kReach * page + request_.gap, grid.pitch / 2);
     const auto [token, mass] = near ? mask_.estimate(distribution_, page, reach, lean(*near, edge, page))
                                     : mask_.choose(distribution_, page, reach, random_.uniform());
@@ -225,6 +241,8 @@ std::optional<Proposer::Proposal> Proposer::finish() {
   if (proposal_ && problem_.plain(proposal_->placement.element) &&
       std::ranges::any_of(draft_.placed(), passed))
     proposal_->strain += kBackwards;
+  if (proposal_ && request_.crowded() && is_padding(problem_, draft_.placed(), proposal_->placement))
+    proposal_->strain += kPadding;
   return proposal_;
 }
 

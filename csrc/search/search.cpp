@@ -202,9 +202,10 @@ bool Search::end_attempt() {
     if (failure->elements.empty() || faults.size() < failure->elements.size()) failure->elements = faults;
   }
   if (found_ == 0) return work_ <= 0 || attempts_ >= request_.candidates + kMoreAttempts;
-  const bool affordable =
-      request_.min_count <= 64 && (attempts_ < kRetries || (request_.blank() && drawn_ < kBlankElements));
-  return attempts_ >= request_.candidates && !(best_.flawed && affordable);
+  const bool affordable = attempts_ < kRetries || (request_.blank() && drawn_ < kBlankElements);
+  // A crowded page takes long to draw, and is seldom without some flaw.
+  const bool wanting = request_.crowded() ? best_.gaping : best_.flawed;
+  return attempts_ >= request_.candidates && !(wanting && affordable);
 }
 
 }  // namespace odl

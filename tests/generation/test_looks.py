@@ -91,6 +91,17 @@ def test_a_slide_left_to_the_model_is_lined_up_and_seldom_bare():
     assert sum(len(layout.elements) <= 2 for layout in layouts) < 50
 
 
+def test_crowded_newspapers_have_no_gaping_holes():
+    layouts = odl_sdk.generate_batch([{"doc_type": "newspaper", "count": 120}] * 40, seed=0)
+    fills = [sum(box.width * box.height for box in page) / page.width / page.height for page in layouts]
+    assert np.quantile(fills, 0.1) > 0.55
+
+
+def test_a_large_count_is_not_made_up_with_footers():
+    for layout in odl_sdk.generate_batch([{"doc_type": "academic", "count": 150}] * 20, seed=0):
+        assert sum(box.category in ("header", "footer") for box in layout) <= 6
+
+
 def texts(*heights):
     return [{"id": f"t{i}", "category": "text", "width": 250, "height": h} for i, h in enumerate(heights)]
 
