@@ -45,6 +45,15 @@ def reframed(sheet: Sheet, frame: Floats) -> Sheet:
     return replace(sheet, boxes=((sheet.boxes.reshape(-1, 2) - extent[:2]) * zoom + frame[:2]).reshape(-1, 4))
 
 
+def warped(sheet: Sheet, amount: float, rng: Rng) -> Sheet:
+    """Each axis stretched unevenly, by about `amount` of the page. Shared edges stay shared."""
+    knots, boxes = np.linspace(0, 1, 9), sheet.boxes.copy()
+    for axis in (0, 1):
+        moved = np.sort(knots + np.pad(rng.normal(0, amount, len(knots) - 2), 1)).clip(0, 1)
+        boxes[:, axis::2] = np.interp(boxes[:, axis::2], knots, moved)
+    return replace(sheet, boxes=boxes) if (boxes[:, 2:] > boxes[:, :2]).all() else sheet
+
+
 def mirrored(sheet: Sheet) -> Sheet:
     boxes = sheet.boxes.copy()
     boxes[:, 0::2] = 1 - sheet.boxes[:, 2::-2]
@@ -102,17 +111,14 @@ def recast(sheet: Sheet, vocabulary: Sequence[str], rng: Rng) -> Sheet:
 
 
 def varied(sheet: Sheet, strength: float, rng: Rng) -> Sheet:
-    """Geometry changed, and the elements left alone. `strength` runs from 0 to 1."""
-    swap, flow, flip, shift, shape, odd_shape = rng.random(6)
+    """Geometry changed, and the elements and margins left alone. `strength` runs from 0 to 1."""
+    swap, flow, flip, shape, odd_shape = rng.random(5)
     if swap < 0.7 * strength:
         sheet = shuffled(sheet, rng)
     if flow < 0.75 * strength:
         sheet = reflowed(sheet, rng)
     if flip < 0.35 * strength and sheet.doc_type == "newspaper":
         sheet = mirrored(sheet)
-    if shift < 0.3 * strength:
-        frame = np.clip(sheet.extent + rng.normal(0, 0.015, 4), 0.005, 0.995)
-        sheet = reframed(sheet, frame) if (frame[2:] - frame[:2] > 0.2).all() else sheet
     if shape < 0.12 + 0.2 * strength:
         sheet = replace(sheet, aspect=sheet.aspect * rng.lognormal(0, 0.7 if odd_shape < 0.15 else 0.08))
     return sheet

@@ -70,6 +70,11 @@ def nats_per_element(network: Network, batches: Sequence[Tables]) -> float:
     return float(total / sum(len(batch["picks"]) - len(batch["lengths"]) for batch in batches))
 
 
+def _likelihood(network: Network, batch: Tables, step: int, rng: np.random.Generator) -> torch.Tensor:
+    loss: torch.Tensor = network(batch).sum() / len(batch["picks"])
+    return loss
+
+
 def _optimisers(network: Network, device: torch.device) -> list[torch.optim.Optimizer]:
     """Muon for the hidden matrices, AdamW for the rest."""
     named = {name: p for name, p in network.named_parameters() if p.requires_grad}
@@ -119,13 +124,13 @@ def fit(
     on_check: Callable[[Network], None] = lambda average: None,
     *,
     late_sources: Sequence[Source] = (),
-    extra_loss: Callable[[Network, int, np.random.Generator], torch.Tensor] | None = None,
+    objective: Callable[[Network, Tables, int, np.random.Generator], torch.Tensor] = _likelihood,
 ) -> Network:
     """Trains `network` and returns its averaged weights. An existing `state_file` is resumed from.
 
     After each check, the first process calls `on_check` with the averaged weights so far.
     `late_sources` take over for the last half, while the learning rate falls.
-    `extra_loss` is given each step's number and random numbers, and is added to the likelihood's loss.
+    `objective` gives the loss of each step, from its batch of real pages, its number and random numbers.
     """
     device, rank, processes = join_processes()
     network.to(device).train()
@@ -152,9 +157,7 @@ def fit(
             training_batch(drawn_from, network.config, schedule.positions // processes, rng), device
         )
         with mixed_precision(device):
-            loss = network(batch).sum() / len(batch["picks"])
-            if extra_loss:
-                loss = loss + extra_loss(network, step, rng)
+            loss = objective(network, batch, step, rng)
         loss.backward()
         if processes > 1:
             _share_gradients(parameters, processes)

@@ -1,7 +1,8 @@
 """The last stages: the model draws several answers to a request, and moves towards the better ones.
 
 Likelihood only shows it real pages, never its own mistakes. The loss here is least for the polished model's
-probability of a page being the first model's times exp(reward), so it cannot drift far.
+probability of a page being the first model's times exp(reward), so it cannot drift far. Real pages only
+hold the rest of the model where it was: learning from them again would pull the drills back.
 """
 
 import copy
@@ -17,7 +18,7 @@ import torch
 from odl_sdk import _core
 from odl_sdk.compiler import Compiler
 from odl_sdk.constraints import parse
-from odl_sdk.engines.loading import load_engines
+from odl_sdk.engines.loading import Engines, load_engines
 from odl_sdk.evaluation.boxes import Boxes, Floats
 from odl_sdk.evaluation.tasks import request_for
 from odl_sdk.model_folder import read_config
@@ -29,13 +30,14 @@ from odl_sdk.training.network import Network, Tables
 from odl_sdk.training.rewards import Critic, typicality
 from odl_sdk.training.sheet import Rng
 
-ANSWERS = 10  # to each request
-POSITIONS_A_REQUEST = 24  # of the schedule: its drawn pages take about as many as its real ones
-ENGINE_STEPS = 5  # between copies of the weights to draw with
-CRITIC_USES, CRITIC_PAGES = 30, 3000
-# Sizes say so much about a page that the true one is the best guide to them; categories say little.
-TRUTH_SHARES = {"categories": 0.3, "sizes": 1.0}
-STRENGTH = 0.08  # beside the likelihood of real pages
+ANSWERS = 12  # to each request
+POSITIONS_A_REQUEST = 8  # of the schedule's real pages
+ENGINE_STEPS = 4  # between copies of the weights to draw with
+CRITIC_USES, CRITIC_PAGES = 25, 4200
+# Pages of the first model that join the true one as references. Sizes say so much about a page that the true
+# one is the best guide to them; categories say little.
+REFERENCES = {"categories": 15, "sizes": 0}
+ANCHOR = 10  # the weight of a change in what the model makes of real pages
 
 
 @dataclass(frozen=True)
@@ -59,22 +61,22 @@ class Answer:
 
 
 class Polish:
-    """The extra loss of `loop.fit`."""
+    """An objective for `loop.fit`."""
 
     def __init__(self, start: Network, drills: Sequence[Drill], schedule: Schedule) -> None:
         self._start, self._drills = copy.deepcopy(start).eval(), [drill for drill in drills if drill.pages]
         self._compiler, self._names = Compiler(start.config), np.array(start.config.categories)
         self._check_every = schedule.check_every
         self._requests = max(schedule.positions // POSITIONS_A_REQUEST // join_processes()[2], 1)
+        self._first_engines = _engines_of(start)
+        self._references: dict[tuple[int, int], Floats] = {}
         self._critics: dict[int, Critic] = {}
         self._uses: Counter[int] = Counter()
 
-    def __call__(self, network: Network, step: int, rng: Rng) -> torch.Tensor:
+    def __call__(self, network: Network, real: Tables, step: int, rng: Rng) -> torch.Tensor:
         since_check = step % self._check_every  # nothing is kept across a check, so a run resumes exactly
         if since_check % ENGINE_STEPS == 0:
-            with TemporaryDirectory() as folder:
-                save_network(network, Path(folder))
-                self._engines = load_engines(Path(folder), read_config(Path(folder)), "cpu")
+            self._engines = _engines_of(network)
         if since_check == 0:
             self._uses.clear()
         shares = np.array([drill.share for drill in self._drills])
@@ -83,52 +85,76 @@ class Polish:
         examples = _core.Examples(len(self._names), len(network.config.doc_types))
         for answer in answers:
             examples.add(answer.request, answer.elements, answer.categories, answer.edges)
-        device = next(network.parameters()).device
-        batch = moved_to(to_batch(examples), device)
-        with torch.no_grad():
-            before = _page_nats(self._start.to(device), batch)
-        network.eval()  # dropout's noise would count as a change
-        gains = before - _page_nats(network, batch)
-        network.train()
+        drawn = moved_to(to_batch(examples), real["picks"].device)
+        gains = _by_page(self._gains(network, drawn), drawn)
         worst, best = (gains - torch.from_numpy(rewards).to(gains)).view(-1, 2).T
-        loss: torch.Tensor = STRENGTH * (best - worst).square().sum() / 4 / len(batch["picks"])
+        drift = self._gains(network, real).square().sum()
+        loss: torch.Tensor = ((best - worst).square().sum() + ANCHOR * drift) / 2 / len(drawn["picks"])
         return loss
+
+    def _gains(self, network: Network, batch: Tables) -> torch.Tensor:
+        """By how many nats each step has become likelier since the start."""
+        with torch.no_grad():
+            before = self._start.to(batch["picks"].device)(batch)
+        network.eval()  # dropout's noise would count as a change
+        gains: torch.Tensor = (before - network(batch)).sum(0)
+        network.train()
+        return gains
 
     def _extremes(self, index: int, rng: Rng) -> tuple[list[Answer], Floats]:
         """The worst and the best answer to each of some requests of a drill, and their rewards."""
         drill = self._drills[index]
-        pages = [drill.pages[i] for i in rng.integers(len(drill.pages), size=self._requests)]
-        groups = self._draw(pages, drill.task, ANSWERS, rng)
-        boxes = [[answer.boxes for answer in group] for group in groups]
-        truths, trust = map(Boxes.of, pages), TRUTH_SHARES[drill.task]
-        rewards = drill.typicality * np.array(
-            [typicality(*both, trust) for both in zip(boxes, truths, strict=True)]
-        )
-        realism = self._critic(index, rng).realism([page for group in boxes for page in group], rng)
-        rewards += drill.realism * realism.reshape(rewards.shape)
+        places = rng.integers(len(drill.pages), size=self._requests).tolist()
+        groups = self._draw(self._engines, [drill.pages[i] for i in places], drill.task, ANSWERS, rng)
+        odds = self._critic(index, rng).realism([answer.boxes for group in groups for answer in group], rng)
+        rewards = drill.realism * odds.reshape(len(groups), -1)
+        if drill.typicality:
+            rewards += drill.typicality * np.array(
+                [
+                    typicality(_edges(group), self._references_for(index, place), group[0].boxes.multiset)
+                    for group, place in zip(groups, places, strict=True)
+                ]
+            )
         kept = rewards.argsort(1)[:, [0, -1]]
         answers = [group[k] for group, ends in zip(groups, kept, strict=True) for k in ends]
         return answers, np.take_along_axis(rewards, kept, 1).ravel()
+
+    def _references_for(self, index: int, place: int) -> Floats:
+        if (index, place) not in self._references:
+            drill, rng = self._drills[index], np.random.default_rng(place)
+            page, count = drill.pages[place], REFERENCES[drill.task]
+            drawn = self._draw(self._first_engines, [page], drill.task, count, rng, 1.0)[0] if count else []
+            pages = [Boxes.of(page), *(answer.boxes for answer in drawn)]
+            self._references[index, place] = Boxes.stack(pages).edges
+        return self._references[index, place]
 
     def _critic(self, index: int, rng: Rng) -> Critic:
         """The drill's critic. One that has been used often is of a model that has moved on."""
         if self._uses[index] % CRITIC_USES == 0:
             drill = self._drills[index]
             pages = [drill.pages[i] for i in rng.permutation(len(drill.pages))[:CRITIC_PAGES]]
-            drawn = [answer.boxes for (answer,) in self._draw(pages, drill.task, 1, rng)]
+            drawn = [answer.boxes for (answer,) in self._draw(self._engines, pages, drill.task, 1, rng)]
             self._critics[index] = Critic(drawn, list(map(Boxes.of, pages)), rng)
         self._uses[index] += 1
         return self._critics[index]
 
-    def _draw(self, pages: Sequence[Page], task: str, each: int, rng: Rng) -> list[list[Answer]]:
-        """The model's own answers, with no masks or repair, to a request made from each page."""
+    def _draw(
+        self,
+        engines: Engines,
+        pages: Sequence[Page],
+        task: str,
+        each: int,
+        rng: Rng,
+        temperature: float | None = None,
+    ) -> list[list[Answer]]:
+        """A model's own answers, with no masks or repair, to a request made from each page."""
         requests = [
-            self._compiler.compile(parse(request, seed=int(seed)))
+            self._compiler.compile(parse(request, seed=int(seed), temperature=temperature))
             for request in [request_for(page, task, rng) for page in pages]
             for seed in rng.integers(2**53, size=each)
         ]
         batch = _core.Batch(requests, False)
-        batch.work(self._engines.make(), self._engines.rows)
+        batch.work(engines.make(), engines.rows)
         answers = []
         for index, request in enumerate(requests):
             page, rows = pages[index // each], np.array(batch.outcome(index))
@@ -140,7 +166,16 @@ class Polish:
         return [answers[start : start + each] for start in range(0, len(answers), each)]
 
 
-def _page_nats(network: Network, batch: Tables) -> torch.Tensor:
-    steps = batch["lengths"][:, 1]
-    nats: torch.Tensor = network(batch).sum(0)
-    return nats.new_zeros(len(steps)).index_add(0, torch.repeat_interleave(steps), nats)
+def _engines_of(network: Network) -> Engines:
+    with TemporaryDirectory() as folder:
+        save_network(network, Path(folder))
+        return load_engines(Path(folder), read_config(Path(folder)), "cpu")
+
+
+def _edges(answers: Sequence[Answer]) -> Floats:
+    return np.array([answer.boxes.edges for answer in answers])
+
+
+def _by_page(steps: torch.Tensor, batch: Tables) -> torch.Tensor:
+    lengths = batch["lengths"][:, 1]
+    return steps.new_zeros(len(lengths)).index_add(0, torch.repeat_interleave(lengths), steps)

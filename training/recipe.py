@@ -6,26 +6,29 @@ Run it again after an interruption and it resumes.
 
 import argparse
 import dataclasses
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import torch
 from msgspec.structs import replace
 
 from odl_sdk.categories import FAMILIES, PARENTS
+from odl_sdk.evaluation.boxes import positions
 from odl_sdk.geometry import trimmed
 from odl_sdk.model_folder import DocType, ModelConfig
 from odl_sdk.pages import Page, read_pages
+from odl_sdk.training.augment import warped
 from odl_sdk.training.batches import Source, validation_batches
 from odl_sdk.training.checkpoint import regrown, save_network
 from odl_sdk.training.loop import Schedule, fit, join_processes
 from odl_sdk.training.network import Network
 from odl_sdk.training.polish import Drill, Polish
 from odl_sdk.training.rule_made import compose
-from odl_sdk.training.sheet import Sheet
+from odl_sdk.training.sheet import Rng, Sheet
 from odl_sdk.training.vocabulary import by_type, usual_for
 
 COARSE_STEPS, FINE_STEPS = 600, 15000
@@ -41,24 +44,29 @@ SHARES = {
     "publaynet_val": (12, 24, 25),
     "doclaynet_test": (12, 10, 9),
     "dpbench": (0.5, 0.4, 0.3),
-    "fitvid": (6, 7, 7),
+    "fitvid": (6, 7, 3),
     "open_slides": (9, 14, 12),
     "hilex": (3, 3, 3),
     "open_exams": (8, 8, 8),
     "open_textbooks": (11, 12, 10),
     "pdfmag_free_software_magazine": (2.5, 2, 1.7),
-    "pdfmag_piratske_listy": (1, 0.7, 0.6),
-    "reichsanzeiger": (1.5, 1.3, 1),
-    "europeana_bnf": (0.3, 0.15, 0.15),
+    "pdfmag_piratske_listy": (1, 0.7, 0.9),
+    "reichsanzeiger": (1.5, 1.3, 1.8),
+    "europeana_bnf": (0.3, 0.15, 0.3),
     "kb_workshop": (0.1, 0.05, 0.05),
 }
 # More of the tasks that the model finds hardest, in the late mix.
 LATE_TASK_SHARES = {
-    ("open_slides", "refinement"): 12,
-    ("fitvid", "refinement"): 3,
-    ("publaynet_val", "cs_to_p"): 4,
+    ("open_slides", "refinement"): 10,
+    ("fitvid", "refinement"): 4,
+    ("fitvid", "c_to_sp"): 4,
+    ("publaynet_val", "cs_to_p"): 6,
 }
-RULE_MADE_SHARES = {"newspaper": (5, 2, 2), "magazine": (5, 2.2, 2.2)}
+# Boxes drawn by hand have no template to learn, only positions to memorise, so the late mix warps them.
+WARPS = {"fitvid": 0.035, "reichsanzeiger": 0.004, "europeana_bnf": 0.004}
+# A longer document counts for less than its pages in the late mix: two lectures are half of fitvid.
+LONG_DOCUMENT = 40
+RULE_MADE_SHARES = {"newspaper": (5, 2, 1.6), "magazine": (5, 2.2, 2.2)}
 # These show only what a request with a margin asks for: a tidy page that reaches it.
 FRAMED_SHARES = {
     "slide": (0, 3, 4),
@@ -68,24 +76,27 @@ FRAMED_SHARES = {
     "manual": (0, 0.3, 0.3),
 }
 # Each round of polish, and its drills: sources, task, share of the steps, and the weights of realism and
-# typicality. Magazines and newspapers are too few to train a critic on. Drills disturb one another, so a
-# gentler round with only one comes last.
+# typicality. A source that is named again counts again.
+NEWSPAPERS = ["reichsanzeiger", "pdfmag_piratske_listy", "europeana_bnf"] * 4
 POLISH = {
-    Schedule(1500, learning_rate=1.5e-4, seed=2): [
-        (["publaynet_val"], "categories", 40, 16, 50),
-        (["publaynet_val"], "sizes", 32, 4, 400),
-        (["open_exams", "hilex"], "categories", 8, 16, 30),
-        (["open_slides", "fitvid"], "categories", 8, 16, 30),
-        (["open_textbooks"], "categories", 6, 16, 30),
-        (["doclaynet_test"], "categories", 6, 16, 30),
+    Schedule(1500, learning_rate=1e-4, positions=768, seed=2): [
+        (["publaynet_val"], "categories", 50, 12, 110),
+        (["publaynet_val"], "sizes", 28, 2, 150),
+        (["open_exams", "hilex"], "categories", 7, 12, 0),
+        (["open_slides", "fitvid", "fitvid"], "categories", 10, 12, 0),
+        (NEWSPAPERS, "categories", 5, 6, 0),
     ],
-    Schedule(500, learning_rate=1e-4, positions=768, seed=3): [(["publaynet_val"], "categories", 1, 16, 80)],
+    Schedule(1750, learning_rate=6e-5, positions=768, seed=3): [
+        (["publaynet_val"], "categories", 1, 16, 130)
+    ],
 }
+DRILLED_PAGES = 100  # of a document, at most
 # The pages that say what is usual for a type, where the rest are old or oddly labelled.
 EXEMPLARS = {"newspaper": "pdfmag_piratske_listy", "slide": "open_slides"}
 # Sampling defaults, tuned on the validation pages. A fill is what nine in ten training pages cover.
 TUNED: dict[str, dict[str, float]] = {
-    "newspaper": {"fill": 0.65, "temperature": 0.7},
+    "newspaper": {"fill": 0.65, "temperature": 0.8},
+    "slide": {"temperature": 0.95},
     "magazine": {"fill": 0.45},
 }
 
@@ -108,15 +119,26 @@ def coarse_config(fine: ModelConfig) -> ModelConfig:
     return replace(fine, doc_types=doc_types, categories=list(FAMILIES))
 
 
+def real_source(name: str, pages: Sequence[Page], mix: int) -> Source:
+    sheets, documents = zip(*((sheet, page.doc) for page in pages if (sheet := Sheet.of(page))), strict=True)
+    source = Source.of(sheets, SHARES[name][mix], ALTERED[mix], name == SNAPPED)
+    if mix != LATE:
+        return source
+    lengths = Counter(documents)
+    weights = np.cumsum([min(LONG_DOCUMENT / lengths[document], 1) ** 0.6 for document in documents])
+
+    def draw(rng: Rng) -> Sheet:
+        sheet: Sheet = sheets[weights.searchsorted(rng.random() * weights[-1])]
+        return warped(sheet, WARPS[name], rng) if name in WARPS else sheet
+
+    return dataclasses.replace(source, draw=draw)
+
+
 def mixed_sources(pages: Sequence[Page], mix: int) -> list[Source]:
-    sheets = defaultdict(list)
+    groups = defaultdict(list)
     for page in pages:
-        if SHARES[page.source][mix] and (sheet := Sheet.of(page)):
-            sheets[page.source].append(sheet)
-    real = {
-        name: Source.of(group, SHARES[name][mix], ALTERED[mix], name == SNAPPED)
-        for name, group in sheets.items()
-    }
+        groups[page.source].append(page)
+    real = {name: real_source(name, group, mix) for name, group in groups.items() if SHARES[name][mix]}
     rule_made = [
         Source(partial(compose, name), share[mix], 0.2, framed=name in FRAMED_SHARES)
         for name, share in (RULE_MADE_SHARES | FRAMED_SHARES).items()
@@ -129,10 +151,14 @@ def mixed_sources(pages: Sequence[Page], mix: int) -> list[Source]:
     return [*real.values(), *rule_made, *hard]
 
 
-def drills(tidy: Sequence[Page], schedule: Schedule) -> list[Drill]:
+def drills(pages: Sequence[Page], schedule: Schedule) -> list[Drill]:
+    chosen = defaultdict(list)
+    for (source, _), places in positions((page.source, page.doc) for page in pages).items():
+        some = places[:: 1 + len(places) // DRILLED_PAGES]
+        chosen[source] += [page for page in (trimmed(pages[place]) for place in some) if page.elements]
     return [
-        Drill([page for page in tidy if page.source in sources], task, share, realism, typicality)
-        for sources, task, share, realism, typicality in POLISH[schedule]
+        Drill([page for source in sources for page in chosen[source]], *settings)
+        for sources, *settings in POLISH[schedule]
     ]
 
 
@@ -160,10 +186,9 @@ def main() -> None:
     early, late = mixed_sources(pages, FINE), mixed_sources(pages, LATE)
     schedule = Schedule(FINE_STEPS, seed=1, blend=BLEND_STEP)
     network = stage(1, regrown(network, fine), early, schedule, late_sources=late)
-    tidy = [page for page in map(trimmed, pages) if page.elements]
     for number, schedule in enumerate(POLISH, 2):
-        polish = Polish(network, drills(tidy, schedule), schedule)
-        network = stage(number, network, late, schedule, extra_loss=polish)
+        polish = Polish(network, drills(pages, schedule), schedule)
+        network = stage(number, network, late, schedule, objective=polish)
     if join_processes()[1] == 0:
         save_network(network, args.model)
 

@@ -21,7 +21,6 @@ class Critic:
             max_bins=63,
             min_samples_leaf=40,
             early_stopping=False,
-            class_weight="balanced",
             random_state=0,
         ).fit(blurred_traits([*generated, *real], rng), np.repeat([False, True], [len(generated), len(real)]))
 
@@ -31,16 +30,15 @@ class Critic:
         return odds
 
 
-def typicality(answers: Sequence[Boxes], truth: Boxes, truth_share: float) -> Floats:
+def typicality(answers: Floats, references: Floats, labels: Sequence[str]) -> Floats:
     """About the IoU that each answer to a request may expect with a real page that meets it.
 
-    One true page is a noisy guide, so it counts for `truth_share`, and the other answers for the rest.
+    Both are stacks of edges in the order of the sorted `labels`. Each box counts with its best partner.
     """
-    pages = Boxes.stack([*answers, truth])
-    _, kinds = np.unique(pages.labels, return_inverse=True)
-    table = iou(pages.edges[:-1, None, :, None], pages.edges[None, :, None, :])
-    table *= kinds[:-1, None, :, None] == kinds[None, :, None, :]
-    scores = (table.max(2).mean(-1) + table.max(3).mean(-1)) / 2  # each box with its best partner
-    among_answers = (scores[:, :-1].sum(1) - 1) / (len(answers) - 1)
-    expected: Floats = (1 - truth_share) * among_answers + truth_share * scores[:, -1]
-    return expected
+    kinds = np.unique(labels, return_inverse=True)[1]
+    own, partners = np.nonzero(kinds[:, None] == kinds)
+    table = iou(answers[:, None, own], references[None, :, partners])
+    starts = np.flatnonzero(np.diff(own, prepend=-1))
+    both_ways = table, table[..., np.lexsort((own, partners))]
+    best: Floats = np.mean([np.maximum.reduceat(way, starts, -1).mean((1, 2)) for way in both_ways], 0)
+    return best

@@ -22,9 +22,11 @@ def slide(left, width=400):
 
 
 def test_typicality_by_hand():
-    # The first two are the same, the third is apart from them, and the truth is the third.
-    answers = [Boxes.of(slide(left)) for left in (0, 0, 500)]
-    assert typicality(answers, answers[2], 0.3) == pytest.approx([0.7 * 0.5, 0.7 * 0.5, 0.3])
+    left, right, half = (0, 0, 0.4, 1), (0.6, 0, 1, 1), (0, 0, 0.2, 1)
+    answers, references = np.array([[left, right], [right, half]]), np.array([[left, right], [right, left]])
+    assert typicality(answers, references, ["text", "text"]) == pytest.approx([1, 0.75])
+    # Boxes of different categories are no partners.
+    assert typicality(answers, references, ["image", "text"]) == pytest.approx([0.5, 0.375])
 
 
 def test_the_critic_prefers_what_the_model_lacks():
@@ -37,18 +39,18 @@ def test_the_critic_prefers_what_the_model_lacks():
 
 
 def polished(tiny, state, stop_after=None):
-    """Likelihood is shown pages at the far left and right alike; only the drill says that left is right."""
+    """The real pages are at the far left and right alike; only the drill says that left is right."""
     network, checks = load_network(tiny), []
     sources = [Source.of([Sheet.of(slide(left)) for left in (50, 550)], 1)]
-    schedule = Schedule(24, positions=768, check_every=12)
-    polish = Polish(network, [Drill([slide(50)] * 60, "categories", 1, realism=0, typicality=300)], schedule)
+    schedule = Schedule(24, positions=256, check_every=12)
+    polish = Polish(network, [Drill([slide(50)] * 60, "sizes", 1, realism=0, typicality=300)], schedule)
 
     def on_check(average):
         checks.append(average)
         if len(checks) == stop_after:
             raise KeyboardInterrupt
 
-    return fit(network, sources, {}, schedule, state, on_check, extra_loss=polish)
+    return fit(network, sources, {}, schedule, state, on_check, objective=polish)
 
 
 def test_polishing_moves_pages_towards_the_reward_and_resumes_exactly(tiny, tmp_path):
@@ -58,7 +60,7 @@ def test_polishing_moves_pages_towards_the_reward_and_resumes_exactly(tiny, tmp_
     torch.testing.assert_close(polished(tiny, tmp_path / "resumed").state_dict(), whole.state_dict())
 
     save_network(whole, tmp_path / "model")
-    requests = [request_for(slide(50), "categories", np.random.default_rng(0))] * 200
+    requests = [request_for(slide(50), "sizes", np.random.default_rng(0))] * 200
     layouts = Generator(tmp_path / "model").sample_unmasked(requests, seed=0)
     left, right = (
         np.mean([matched_iou(Page.from_layout(a, ""), slide(x)) for a in layouts]) for x in (50, 550)
