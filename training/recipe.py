@@ -152,13 +152,13 @@ def mixed_sources(pages: Sequence[Page], mix: int) -> list[Source]:
 
 
 def drills(pages: Sequence[Page], schedule: Schedule) -> list[Drill]:
-    chosen = defaultdict(list)
+    chosen: dict[str, list[Page]] = defaultdict(list)
     for (source, _), places in positions((page.source, page.doc) for page in pages).items():
         some = places[:: 1 + len(places) // DRILLED_PAGES]
         chosen[source] += [page for page in (trimmed(pages[place]) for place in some) if page.elements]
     return [
-        Drill([page for source in sources for page in chosen[source]], *settings)
-        for sources, *settings in POLISH[schedule]
+        Drill([page for source in sources for page in chosen[source]], task, share, realism, typicality)
+        for sources, task, share, realism, typicality in POLISH[schedule]
     ]
 
 

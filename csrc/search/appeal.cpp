@@ -97,7 +97,8 @@ Appeal judge(const Problem& problem, const Placements& page) {
   const double spill = overrun(problem, page);
   const double ragged = request.blank() ? strays(request, page) : 0;
   return {(aligned / 2 - 2 * misfits) / count + 1.5 * fill - 2 * lopsided - 10 * spill - ragged,
-          sparse || untidy || spill > 0.025 || ragged > 0.24, sparse && fill < 0.9 * request.usual_fill};
+          sparse || untidy || spill > 0.025 || ragged > 0.24,
+          sparse && fill < std::max(0.9 * request.usual_fill, 0.7 * least_fill)};
 }
 
 }  // namespace odl

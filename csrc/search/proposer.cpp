@@ -30,9 +30,10 @@ bool is_padding(const Problem& problem, const Placements& placed, const Placemen
   constexpr int kMostFurniture = 4;
   constexpr double kCrumb = 0.08;  // of the page's width
   const Request& request = problem.request;
-  const auto furniture = [&](const Placement& p) { return request.roles.at(p.category) == Role::kFurniture; };
-  if (furniture(next))
-    return next.element == kNone && std::ranges::count_if(placed, furniture) >= kMostFurniture;
+  const auto furniture = [&](int category) { return request.roles.at(category) == Role::kFurniture; };
+  if (furniture(next.category))
+    return next.element == kNone && !std::ranges::all_of(request.categories, furniture) &&
+           std::ranges::count_if(placed, furniture, &Placement::category) >= kMostFurniture;
   return problem.plain(next.element) && request.columns == 0 &&
          next.box[kLeft] > request.frame()[kRight] - 2 * kCrumb * request.page[0] &&
          next.box.size(0) < kCrumb * request.page[0];
@@ -40,9 +41,10 @@ bool is_padding(const Problem& problem, const Placements& placed, const Placemen
 
 // A thin box loses more overlap with the true one by being too small than too large, so an edge in doubt
 // leans outwards. A far edge leans twice, because it follows the near one.
-double lean(const Box& near, int edge, double page) {
+double lean(const Element& element, int edge, double page) {
   constexpr double kLean = 0.07, kThin = 0.05;
-  const double thinness = kThin / std::max(near.size(edge % 2) / page, kThin);
+  if (element.size[edge % 2].point()) return 0;
+  const double thinness = kThin / std::max(element.near->size(edge % 2) / page, kThin);
   return kLean * thinness * (edge < kRight ? -1 : 2);
 }
 
@@ -179,7 +181,7 @@ double Proposer::draw_edge(Proposal& proposal, int edge) {
     if (near) tether(logits, to_token((*near)[edge], page), edge);
     distribution_.soften(near ? kRoughTemperature : request_.temperature * cooling(request_, element, axis));
     const double reach = std::max(kReach * page + request_.gap, grid.pitch / 2);
-    const auto [token, mass] = near ? mask_.estimate(distribution_, page, reach, lean(*near, edge, page))
+    const auto [token, mass] = near ? mask_.estimate(distribution_, page, reach, lean(element, edge, page))
                                     : mask_.choose(distribution_, page, reach, random_.uniform());
     // A short heading widens to its column; that is no strain.
     if (edge != kRight || grid.pitch == 0) proposal.strain -= std::log(std::max(mass, 1e-9));

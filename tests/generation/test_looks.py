@@ -91,10 +91,17 @@ def test_a_slide_left_to_the_model_is_lined_up_and_seldom_bare():
     assert sum(len(layout.elements) <= 2 for layout in layouts) < 50
 
 
-def test_crowded_newspapers_have_no_gaping_holes():
-    layouts = odl_sdk.generate_batch([{"doc_type": "newspaper", "count": 120}] * 40, seed=0)
+@pytest.mark.parametrize(
+    ("request_", "least"),
+    [
+        ({"doc_type": "newspaper", "count": 120}, 0.55),
+        ({"doc_type": "academic", "count": 70, "margin": 30}, 0.45),
+    ],
+)
+def test_crowded_pages_have_no_gaping_holes(request_, least):
+    layouts = odl_sdk.generate_batch([request_] * 40, seed=0)
     fills = [sum(box.width * box.height for box in page) / page.width / page.height for page in layouts]
-    assert np.quantile(fills, 0.1) > 0.55
+    assert np.quantile(fills, 0.1) > least
 
 
 def test_a_large_count_is_not_made_up_with_footers():

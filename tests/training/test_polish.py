@@ -7,11 +7,12 @@ from odl_sdk.evaluation.boxes import Boxes
 from odl_sdk.evaluation.matching import matched_iou
 from odl_sdk.evaluation.tasks import request_for
 from odl_sdk.pages import Page, Region
-from odl_sdk.training.batches import Source
+from odl_sdk.training.batches import Source, validation_batches
 from odl_sdk.training.checkpoint import load_network, save_network
-from odl_sdk.training.loop import Schedule, fit
+from odl_sdk.training.loop import Schedule, fit, nats_per_element
 from odl_sdk.training.polish import Drill, Polish
 from odl_sdk.training.rewards import Critic, typicality
+from odl_sdk.training.rule_made import compose
 from odl_sdk.training.sheet import Sheet
 
 
@@ -66,3 +67,15 @@ def test_polishing_moves_pages_towards_the_reward_and_resumes_exactly(tiny, tmp_
         np.mean([matched_iou(Page.from_layout(a, ""), slide(x)) for a in layouts]) for x in (50, 550)
     )
     assert left > 2 * right
+
+
+def test_polishing_learns_nothing_from_its_real_pages(tiny, tmp_path):
+    sheet = compose("slide", np.random.default_rng(0))
+    sources, schedule = [Source.of([sheet], 1)], Schedule(12, learning_rate=1e-3, positions=128)
+    start = load_network(tiny)
+    batches = validation_batches([sheet], start.config)
+    polish = Polish(start, [Drill([slide(50)] * 60, "sizes", 1, realism=0, typicality=30)], schedule)
+    held = fit(load_network(tiny), sources, {}, schedule, tmp_path / "held", objective=polish)
+    taught = fit(load_network(tiny), sources, {}, schedule, tmp_path / "taught")
+    before, after_polish, after_teaching = (nats_per_element(n, batches) for n in (start, held, taught))
+    assert abs(after_polish - before) < 0.2 * (before - after_teaching)
