@@ -5,6 +5,7 @@
 namespace odl {
 
 void Request::normalise() {
+  as_given = elements;
   unit = std::ldexp(1.0, std::ilogb(std::max(page[0], page[1])) + 1);
   const auto scale = [&](auto&... lengths) { ((lengths /= unit), ...); };
   const auto scale_box = [&](Box& box) { scale(box[0], box[1], box[2], box[3]); };

@@ -66,8 +66,9 @@ struct Element {
 struct Request {
   int doc_type = 0;
   std::array<double, 2> page{};
-  double unit = 1;  // the user's lengths are ours times this power of two, so they come back bit for bit
+  double unit = 1;  // the user's lengths are ours times this power of two
   std::vector<Element> elements;
+  std::vector<Element> as_given;  // in the user's unit
   int min_count = 0, max_count = 0;
   std::vector<int> categories;  // that the model may choose
   std::vector<Role> roles;      // of every category

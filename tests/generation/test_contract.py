@@ -115,6 +115,11 @@ def test_there_is_no_third_outcome(request_, seed):
         assert violations(request_, layout) == []
 
 
+def test_a_position_too_small_to_rescale_comes_back_as_given():
+    (box,) = odl_sdk.generate({"doc_type": "academic", "elements": [{"y": 2.3e-309}], "count": 1}, seed=0)
+    assert box.y == 2.3e-309
+
+
 @pytest.mark.parametrize("doc_type", ["newspaper", "slide", "academic"])
 @pytest.mark.parametrize("extra", [{"count": 256}, {"elements": ["text", "heading"] * 128, "ordered": True}])
 def test_the_fullest_page_has_no_slivers(doc_type, extra):
