@@ -15,11 +15,12 @@ using Masks = Proposer::Masks;
 
 // Strain is in nats. Up to the first an element is taken at once; past the second, the page is at a dead end.
 constexpr double kEasy = 1.5, kTolerable = 4.5;
-constexpr double kStrained = 0.4;   // a page's mean strain that makes it flawed
-constexpr int kRetries = 3;         // attempts in all, while the best page is flawed
-constexpr int kBlankElements = 80;  // or, for a blank request, until this many elements are drawn
-constexpr int kDraws = 4;           // of one element, before looking further back
-constexpr int kMoreAttempts = 7;    // than candidates, while nothing has been found
+constexpr double kStrained = 0.4;      // a page's mean strain that makes it flawed
+constexpr int kRetries = 3;            // attempts in all, while the best page is flawed
+constexpr int kBlankElements = 80;     // or, for a blank request, until this many elements are drawn
+constexpr int kCrowdedElements = 400;  // and no more than this many for a crowded one
+constexpr int kDraws = 4;              // of one element, before looking further back
+constexpr int kMoreAttempts = 7;       // than candidates, while nothing has been found
 
 std::int64_t repair_budget(int elements) { return 60'000'000 + 2'000'000 * std::int64_t{elements}; }
 
@@ -204,7 +205,8 @@ bool Search::end_attempt() {
   if (found_ == 0) return work_ <= 0 || attempts_ >= request_.candidates + kMoreAttempts;
   const bool affordable = attempts_ < kRetries || (request_.blank() && drawn_ < kBlankElements);
   // A crowded page takes long to draw, and is seldom without some flaw.
-  const bool wanting = request_.crowded() ? best_.gaping : best_.flawed;
+  const bool wanting =
+      request_.crowded() ? best_.gaping && drawn_ + request_.min_count <= kCrowdedElements : best_.flawed;
   return attempts_ >= request_.candidates && !(wanting && affordable);
 }
 
