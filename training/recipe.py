@@ -62,7 +62,7 @@ LATE_TASK_SHARES = {
     ("fitvid", "c_to_sp"): 4,
     ("publaynet_val", "cs_to_p"): 6,
 }
-# Boxes drawn by hand have no template to learn, only positions to memorise, so the late mix warps them.
+# Loosely drawn boxes have no template to learn, only positions to memorise, so the late mix warps them.
 WARPS = {"fitvid": 0.035, "reichsanzeiger": 0.004, "europeana_bnf": 0.004}
 # A longer document counts for less than its pages in the late mix: two lectures are half of fitvid.
 LONG_DOCUMENT = 40
