@@ -74,7 +74,7 @@ class Polish:
         self._uses: Counter[int] = Counter()
 
     def __call__(self, network: Network, real: Tables, step: int, rng: Rng) -> torch.Tensor:
-        since_check = step % self._check_every  # nothing is kept across a check, so a run resumes exactly
+        since_check = step % self._check_every  # a check renews engines and critics, so a run resumes exactly
         if since_check % ENGINE_STEPS == 0:
             self._engines = _engines_of(network)
         if since_check == 0:

@@ -62,6 +62,8 @@ struct Element {
   bool operator==(const Element&) const = default;
 };
 
+inline constexpr Element kUnconstrained;
+
 // A well-formed request, with names replaced by indices.
 struct Request {
   int doc_type = 0;
@@ -91,7 +93,9 @@ struct Request {
   bool blank() const { return elements.empty() && min_count < max_count; }
   // Whether it asks for more elements than nearly any real page has.
   bool crowded() const { return min_count > 64; }
-  bool background(int element) const { return element != kNone && elements[element].background; }
+  // What is asked of an element: nothing, if the model added it.
+  const Element& asked(int element) const { return element < 0 ? kUnconstrained : elements[element]; }
+  bool background(int element) const { return asked(element).background; }
   Box frame() const { return margin.value_or(Box{{0, 0, page[0], page[1]}}); }
 
   // Rescales a request that was filled in with the user's lengths.

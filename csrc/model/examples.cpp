@@ -50,7 +50,7 @@ void Examples::add(const Request& request, const Placements& page) {
     }
 
     const Placement& next = page[done];
-    const Element element = next.element == kNone ? Element{} : request.elements[next.element];
+    const Element& element = request.asked(next.element);
     picks.insert(picks.end(),
                  {first_spec + features.spec_of(next.element), next.category, element.category == kNone});
     for (int edge = 0; edge < 4; ++edge) {

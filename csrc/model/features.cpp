@@ -99,8 +99,7 @@ void Features::observe(const Placements& placed) {
 }
 
 int Features::exact_size(int element, int axis) const {
-  if (element == kNone) return kNone;
-  const Interval size = request_.elements[element].size[axis];
+  const Interval size = request_.asked(element).size[axis];
   return size.point() ? to_token(size.lo, request_.page[axis]) : kNone;
 }
 

@@ -6,7 +6,7 @@ namespace {
 
 // Element, category, x, y, width and height in the user's unit. What was exact comes back as it was given.
 py::tuple to_row(const Request& request, const Placement& placement) {
-  const Element element = placement.element == kNone ? Element{} : request.as_given[placement.element];
+  const Element& element = placement.element == kNone ? kUnconstrained : request.as_given[placement.element];
   const auto length = [&](Interval asked, double found) { return asked.nearest(found * request.unit); };
   const Box& box = placement.box;
   return py::make_tuple(placement.element, placement.category, length(element.position[0], box[kLeft]),

@@ -121,7 +121,7 @@ int Proposer::pick() {
     if (std::ranges::any_of(problem_.links_of(options_[k]), follows_a_waiting_one)) logits[k] -= kOutOfTurn;
   }
   // The more that is known of the elements, the less there is to choose in their order.
-  const Element unknown, &first = options_[0] >= 0 ? request_.elements[options_[0]] : unknown;
+  const Element& first = request_.asked(options_[0]);
   const double chill = first.near                                       ? 3
                        : first.size[0].point() && first.size[1].point() ? 1 / kSizedCooling
                                                                         : 1;
@@ -134,8 +134,7 @@ int Proposer::pick() {
 }
 
 int Proposer::draw_category(int element) {
-  if (element != kNone && request_.elements[element].category != kNone)
-    return request_.elements[element].category;
+  if (const int category = request_.asked(element).category; category != kNone) return category;
   const int count = static_cast<int>(request_.categories.size());
   if (count == 1 || request_.background(element)) return request_.categories[0];
   engine_.score_categories(row_, element, distribution_.logits(count));
@@ -176,7 +175,7 @@ double Proposer::draw_edge(Proposal& proposal, int edge) {
     const double page = request_.page[axis];
     float* logits = distribution_.logits(kTokens);
     engine_.score_edge(row_, next, edge, logits);
-    const Element unknown, &element = next.element == kNone ? unknown : request_.elements[next.element];
+    const Element& element = request_.asked(next.element);
     const auto& near = element.near;
     if (near) tether(logits, to_token((*near)[edge], page), edge);
     distribution_.soften(near ? kRoughTemperature : request_.temperature * cooling(request_, element, axis));
@@ -202,8 +201,7 @@ void Proposer::begin(int element, Masks masks) {
   proposal_.reset();
   edge_ = 4;
   if (parts_.empty()) return;
-  if (element != kNone && request_.elements[element].near)
-    keep_parts_that_hold(*request_.elements[element].near, request_.page, parts_);
+  if (const auto& near = request_.asked(element).near) keep_parts_that_hold(*near, request_.page, parts_);
   proposal_ = Proposal{{element, draw_category(element), {}}};
   if (problem_.pinned(element))
     proposal_->placement.box = request_.elements[element].pinned_box();

@@ -71,7 +71,7 @@ class Repair {
       Domain domain = element == kNone ? problem_.domain(kNone) : domains[element];
       domain.tighten();
       // A rough box may belong in the border, and does not belong far from where it was put.
-      const bool held = stage.keeps_border && element != kNone && request_.elements[element].near;
+      const bool held = stage.keeps_border && request_.asked(element).near;
       if (Domain inside = domain; inside.confine(held ? home_[i].box.grown(kRoughRoam) : inner))
         domain = inside;
       for (int axis : {0, 1}) domain.prefer_at_least(axis, stage.least_size * home_[i].box.size(axis));
